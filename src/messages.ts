@@ -1,0 +1,200 @@
+/**
+ * Every message of a trial. All are plain data. Times are seconds on the trial's clock, which starts with the quiet
+ * before Start; a sample is stamped with the time it was captured, and the core takes off the rig's configured lag.
+ */
+import type { Container } from "./physics/container.ts";
+import type { Content } from "./physics/contents.ts";
+import type { Source } from "./physics/source.ts";
+
+export const SENSORS = ["mic", "camera", "scale"] as const;
+export type Sensor = typeof SENSORS[number];
+
+/** `g` and `ml` are amounts added; `fill` is a final share of the volume; `full` is the paper's overflow task. */
+export type Target = { unit: "g" | "ml" | "fill"; value: number } | { unit: "full" };
+
+/** What it takes to estimate. `listen` has no more than this. */
+export interface Scene {
+  container: Container | null;
+  content: Content;
+  /** The sensors that may steer. */
+  sensors: Sensor[];
+  /** From an event to the stamp on its sample. */
+  lagS: Record<Sensor, number>;
+  model: { name: string; hash: string } | null;
+}
+
+export interface Limits {
+  maxTiltDeg: number;
+  forwardDegPerS: number;
+  returnDegPerS: number;
+  /** The oldest that the controller's request or the measured tilt may be. */
+  maxAgeS: number;
+  longestPourS: number;
+}
+
+/** All that a trial's core is told. Sizes and lags are nominal. */
+export interface Setup extends Scene {
+  container: Container;
+  target: Target;
+  stopRule: "predict" | "paper";
+  source: Source;
+  /** From the source's lip down to the container's rim. */
+  gapMm: number;
+  armLagS: number;
+  scaleStepG: number;
+  limits: Limits;
+}
+
+export interface Sound {
+  type: "sound";
+  /** When the first sample was captured. */
+  atS: number;
+  samples: Float32Array;
+}
+
+export interface Frame {
+  type: "frame";
+  atS: number;
+  width: number;
+  height: number;
+  /** Grey, row by row from the top. */
+  pixels: Uint8Array;
+}
+
+export interface Weight {
+  type: "weight";
+  atS: number;
+  weightG: number;
+}
+
+export interface Tilt {
+  type: "tilt";
+  atS: number;
+  tiltDeg: number;
+}
+
+export interface DeviceStatus {
+  type: "status";
+  device: Sensor | "arm" | "model";
+  ok: boolean;
+  detail: string;
+}
+
+/** What a model makes of one window. */
+export interface Reading {
+  /** The chance that something is being poured. */
+  pouring: number;
+  fill: number;
+  fillLow: number;
+  fillHigh: number;
+  headspaceMm: number;
+}
+
+/** Everything that enters the core. */
+export type Input =
+  | Sound
+  | Frame
+  | Weight
+  | Tilt
+  | DeviceStatus
+  | { type: "reading"; window: number; reading: Reading }
+  | { type: "tick" }
+  | { type: "start" }
+  | { type: "stop"; reason: string };
+
+export interface Envelope {
+  sequence: number;
+  arrivalS: number;
+  input: Input;
+}
+
+export interface Window {
+  type: "window";
+  index: number;
+  endS: number;
+  /** Samples that never came, and were heard as silence. */
+  missingSamples: number;
+  /** The newest that arrived while this window was open. */
+  frame: Frame | null;
+  weightG: number | null;
+}
+
+/** How full the container is. `fillLow` to `fillHigh` should hold the truth nine times in ten. */
+export interface Level {
+  pouring: boolean;
+  fill: number;
+  fillLow: number;
+  fillHigh: number;
+  headspaceMm: number;
+}
+
+/** The source, as far as the pour has revealed it. */
+export interface SourceBelief {
+  /** What it holds, on the scale of its nominal sizes. */
+  heldMl: number;
+  /** True volumes over nominal ones. */
+  sizeRatio: number;
+  /** How freely it pours, against a plain round rim. */
+  lipRatio: number;
+}
+
+export interface Estimate extends Level {
+  type: "estimate";
+  atS: number;
+  /** What has left the source so far. */
+  pouredG: number;
+  pouredSpreadG: number;
+  flowGPerS: number;
+  /** What would still leave the source if the arm were told to tilt back now. */
+  stillToLandG: number;
+  /** The newest reading of a steering sensor, with no filter or prediction: what the paper's rule stops on. */
+  readG: number;
+  tiltDeg: number;
+  /** Null until the first flow shows how much the source holds. */
+  source: SourceBelief | null;
+  /** Nothing has flowed for long enough that every sensor has caught up. */
+  isSettled: boolean;
+  isSourceEmpty: boolean;
+}
+
+export type State = "idle" | "pouring" | "near-target" | "overflow" | "returning";
+
+/** What the machine wants of the arm. */
+export type Mode = "rest" | "pour" | "finish" | "hold-back" | "return";
+
+export type Outcome = "reached" | "overflow" | "source-empty" | "stopped" | "fault";
+
+export interface Transition {
+  type: "transition";
+  atS: number;
+  state: State;
+  /** The state nested in it, if any. */
+  step: string | null;
+  mode: Mode;
+}
+
+export interface Ending {
+  type: "ending";
+  atS: number;
+  outcome: Outcome;
+  reason: string | null;
+  upright: boolean;
+}
+
+/** Everything that the core makes. */
+export type Output =
+  /** The open window's next samples, with gaps filled and repeats dropped. */
+  | { type: "heard"; samples: Float32Array }
+  | Window
+  /** One for each window, once its reading is in. */
+  | { type: "level"; endS: number; isFull: boolean; level: Level }
+  | Estimate
+  | Transition
+  /** The controller's wish, and what the limiter lets through to the arm. */
+  | { type: "request"; tiltDeg: number }
+  | { type: "command"; tiltDeg: number; isUpright: boolean }
+  | { type: "fault"; reason: string }
+  | Ending;
+
+export type Message = Input | Output;
+export type MessageOf<Type extends Message["type"]> = Extract<Message, { type: Type }>;

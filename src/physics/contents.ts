@@ -1,0 +1,19 @@
+/** What a user can tell the controller about the thing being poured. */
+export interface Content {
+  name: string;
+  densityGPerMl: number;
+  /** The slope that its surface holds before it slides; 0 for a liquid. */
+  reposeDeg: number;
+  /** The fill at which a container counts as full. A grain heaps, and spills sooner. */
+  fullFill: number;
+}
+
+export const CONTENTS = {
+  water: { name: "water", densityGPerMl: 0.998, reposeDeg: 0, fullFill: 0.9 },
+  milk: { name: "milk", densityGPerMl: 1.03, reposeDeg: 0, fullFill: 0.9 },
+  soda: { name: "soda", densityGPerMl: 1.04, reposeDeg: 0, fullFill: 0.9 },
+  rice: { name: "rice", densityGPerMl: 0.825, reposeDeg: 32, fullFill: 0.87 },
+} as const satisfies Record<string, Content>;
+
+export type ContentName = keyof typeof CONTENTS;
+export const CONTENT_NAMES = Object.keys(CONTENTS) as ContentName[];

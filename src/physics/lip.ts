@@ -1,0 +1,42 @@
+/** The flow that the nominal source is expected to give. The estimator fits it to the pour; the controller inverts it. */
+import type { Setup, SourceBelief } from "../messages.ts";
+import { bisect } from "../numbers.ts";
+import { retainedMl, surfaceMm2, weirFactor } from "./source.ts";
+
+type Told = Pick<Setup, "source" | "content" | "limits">;
+
+/** The source at one tilt. */
+export interface Lip {
+  retainedMl: number;
+  mlPerMm: number;
+  weirFactor: number;
+}
+
+/** About how far above the lip a content stands before it first flows. */
+export const BREAKING_HEAD_MM = 3;
+
+export function lipAt({ source, content }: Told, tiltDeg: number): Lip {
+  const slopeDeg = tiltDeg - content.reposeDeg;
+  return {
+    retainedMl: retainedMl(source, slopeDeg),
+    mlPerMm: surfaceMm2(source, slopeDeg) / 1000,
+    weirFactor: weirFactor(source, slopeDeg),
+  };
+}
+
+export function headMm(lip: Lip, heldMl: number): number {
+  return (heldMl - lip.retainedMl) / lip.mlPerMm;
+}
+
+export function lipFlowMlPerS(lip: Lip, heldMl: number, lipRatio: number): number {
+  return lipRatio * lip.weirFactor * Math.max(0, headMm(lip, heldMl)) ** 2;
+}
+
+/** The tilt that gives a flow, or the largest allowed if the source has too little left for it. */
+export function tiltForFlowDeg(told: Told, { heldMl, lipRatio }: SourceBelief, flowMlPerS: number): number {
+  return bisect(
+    0,
+    told.limits.maxTiltDeg,
+    (tiltDeg) => lipFlowMlPerS(lipAt(told, tiltDeg), heldMl, lipRatio) > flowMlPerS,
+  );
+}
