@@ -1,0 +1,23 @@
+import { defer, delay, filter, map, type SchedulerLike } from "rxjs";
+import type { Inference } from "../src/devices/ports.ts";
+import type { Scene } from "../src/messages.ts";
+import type { Model } from "./model.ts";
+
+/** Runs a model on this thread, and holds each reading back for as long as a real run would take. */
+export function localInference(model: Model, scene: Scene, clock: SchedulerLike, delayS: number): Inference {
+  return (work$) =>
+    defer(() => {
+      const run = model.open(scene);
+      return work$.pipe(
+        map((work) => {
+          if (work.type === "window") {
+            return { type: "reading", window: work.index, reading: run.step(work.frame) } as const;
+          }
+          run.hear(work.samples);
+          return null;
+        }),
+        filter((result) => result !== null),
+        delay(1000 * delayS, clock),
+      );
+    });
+}

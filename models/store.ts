@@ -1,0 +1,110 @@
+/** A model on disk: a folder with `model.json`, and one file of little-endian 32-bit weights named by their hash. */
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { z } from "zod";
+import { InputError } from "../src/errors.ts";
+import { replaceFile } from "../src/files.ts";
+import { SHIPPED_MODELS_DIR } from "../src/paths.ts";
+import { LOG_BANDS } from "../src/signal/contrasts.ts";
+import type { Model } from "./model.ts";
+import { classCount, MEL_BANDS, openPsnnA, psnnAShapes } from "./psnn_a.ts";
+import { openPsnnR, PSNN_R_SHAPES } from "./psnn_r.ts";
+import { type Shapes, tensorsOf } from "./weights.ts";
+
+const FORMAT_VERSION = 1;
+
+const sectionSchema = z.object({ bottomMm: z.number(), topMm: z.number(), heightMm: z.number() });
+const networkSchema = z.discriminatedUnion("architecture", [
+  z.object({ architecture: z.literal("psnn-r") }),
+  z.object({
+    architecture: z.literal("psnn-a"),
+    trainedFor: z.object({
+      container: z.object({ name: z.string(), sections: z.array(sectionSchema).min(1) }),
+      densityGPerMl: z.number(),
+    }),
+    normalisation: z.object({ mean: z.array(z.number()), spread: z.array(z.number()) }),
+  }),
+]);
+const manifestSchema = z.object({
+  network: networkSchema,
+  spectrogram: z.unknown(),
+  shapes: z.unknown(),
+  weightsSha256: z.string().regex(/^[0-9a-f]{64}$/),
+});
+
+/** What there is to know of a network besides its weights. */
+export type Network = z.infer<typeof networkSchema>;
+
+const sha256 = (data: string | Uint8Array): string => createHash("sha256").update(data).digest("hex");
+const weightsName = (hash: string): string => `weights-${hash.slice(0, 12)}.bin`;
+
+function layoutOf(network: Network): { spectrogram: object; shapes: Shapes } {
+  return network.architecture === "psnn-r"
+    ? { spectrogram: LOG_BANDS, shapes: PSNN_R_SHAPES }
+    : { spectrogram: MEL_BANDS, shapes: psnnAShapes(classCount(network.trainedFor)) };
+}
+
+export const holdsModel = (dir: string): boolean => existsSync(join(dir, "model.json"));
+
+/** The manifest is swapped last, so a model already in `dir` stays whole until the new one is. */
+export function saveModel(dir: string, network: Network, weights: Float32Array, training: object): void {
+  const bytes = new Uint8Array(weights.buffer, weights.byteOffset, weights.byteLength);
+  const weightsSha256 = sha256(bytes);
+  const manifest = { formatVersion: FORMAT_VERSION, network, ...layoutOf(network), weightsSha256, training };
+  mkdirSync(dir, { recursive: true });
+  replaceFile(join(dir, weightsName(weightsSha256)), bytes);
+  replaceFile(join(dir, "model.json"), `${JSON.stringify(manifest, null, 2)}\n`);
+  for (const name of readdirSync(dir)) {
+    if (/^weights-[0-9a-f]{12}\.bin$/.test(name) && name !== weightsName(weightsSha256)) rmSync(join(dir, name));
+  }
+}
+
+function locate(nameOrDir: string): string {
+  const shipped = readdirSync(SHIPPED_MODELS_DIR, { withFileTypes: true })
+    .filter((entry) => entry.isDirectory()).map(({ name }) => name);
+  if (shipped.includes(nameOrDir)) return join(SHIPPED_MODELS_DIR, nameOrDir);
+  if (existsSync(nameOrDir) && holdsModel(nameOrDir)) return nameOrDir;
+  throw new InputError(`Unknown model "${nameOrDir}". Use ${shipped.join(", ")}, or a folder that train made.`);
+}
+
+function readManifest(path: string, unusable: (why: string) => InputError): z.infer<typeof manifestSchema> {
+  let json;
+  try {
+    json = JSON.parse(readFileSync(path, "utf8"));
+  } catch {
+    throw unusable("has a model.json that is not JSON");
+  }
+  if (json?.formatVersion > FORMAT_VERSION) throw new InputError(`${path} is from a newer release. Upgrade to use it.`);
+  const { data, error } = manifestSchema.safeParse(json);
+  if (error) throw unusable(`has a model.json with a wrong "${error.issues[0].path.join(".")}"`);
+  return data;
+}
+
+/** A back end must be in use already. */
+export function loadModel(nameOrDir: string): Model {
+  const dir = locate(nameOrDir);
+  const unusable = (why: string): InputError =>
+    new InputError(`The model in ${dir} ${why}. Restore it, or train it again.`);
+  const { network, spectrogram, shapes, weightsSha256 } = readManifest(join(dir, "model.json"), unusable);
+  const layout = layoutOf(network);
+  if (!isDeepStrictEqual({ spectrogram, shapes }, layout)) {
+    throw unusable("has features or layers that do not fit its kind");
+  }
+  const weightsPath = join(dir, weightsName(weightsSha256));
+  if (!existsSync(weightsPath)) throw unusable(`lacks ${basename(weightsPath)}`);
+  const bytes = new Uint8Array(readFileSync(weightsPath));
+  if (sha256(bytes) !== weightsSha256) throw unusable("has damaged weights");
+
+  const weights = tensorsOf(layout.shapes, new Float32Array(bytes.buffer));
+  const identity = { name: basename(resolve(dir)), hash: sha256(JSON.stringify([network, weightsSha256])) };
+  return network.architecture === "psnn-r"
+    ? { ...identity, inputs: ["mic"], trainedFor: null, open: ({ container }) => openPsnnR(weights, container) }
+    : {
+      ...identity,
+      inputs: ["mic"],
+      trainedFor: network.trainedFor,
+      open: (scene) => openPsnnA(weights, network, scene),
+    };
+}

@@ -1,0 +1,40 @@
+/** A training run's place, kept beside the model that it will become. */
+import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { deserialize, serialize } from "node:v8";
+import { InputError } from "../errors.ts";
+import { replaceFile } from "../files.ts";
+import type { Progress } from "./fit.ts";
+
+export class Checkpoint {
+  readonly #path: string;
+
+  /** `recipe` is all that decides the run. A checkpoint of any other is never resumed or overwritten. */
+  constructor(dir: string, private readonly recipe: object) {
+    mkdirSync(dir, { recursive: true });
+    this.#path = join(dir, "checkpoint.bin");
+  }
+
+  read(): Progress | null {
+    if (!existsSync(this.#path)) return null;
+    let saved: { recipe: object; progress: Progress };
+    try {
+      saved = deserialize(readFileSync(this.#path));
+    } catch {
+      throw new InputError(`${this.#path} is damaged. Delete it to train from the start.`);
+    }
+    if (isDeepStrictEqual(saved.recipe, this.recipe)) return saved.progress;
+    throw new InputError(
+      `${this.#path} is of a run with other data or options. Repeat those, delete it, or change --out.`,
+    );
+  }
+
+  write(progress: Progress): void {
+    replaceFile(this.#path, serialize({ recipe: this.recipe, progress }));
+  }
+
+  remove(): void {
+    rmSync(this.#path, { force: true });
+  }
+}

@@ -1,0 +1,81 @@
+/** The stock that `psnn-r`'s training examples are cut from: real and simulated pours, as band power. */
+import { interpolate } from "../numbers.ts";
+import { bottle, type Container, cup, resized } from "../physics/container.ts";
+import { airModeTablesHz } from "../physics/resonance.ts";
+import { Random } from "../random.ts";
+import { LOG_BANDS } from "../signal/contrasts.ts";
+import { bandPowerOf } from "../signal/spectrogram.ts";
+import { steadyPour } from "../simulator/steady_pour.ts";
+import { MATERIALS, type Vessel, VESSELS } from "../simulator/vessels.ts";
+import { SAMPLE_RATE_HZ, TICK_S } from "../units.ts";
+import { fillAt, type LabelledPour } from "./pour_set.ts";
+
+export const FRAME_S: number = LOG_BANDS.hopSamples / SAMPLE_RATE_HZ;
+
+export interface Clip {
+  /** Frame by frame, scaled to a mean of 1 while it pours. */
+  power: Float32Array;
+  /** At the end of each frame. */
+  fill: Float32Array;
+  startFrame: number;
+  endFrame: number;
+  container: Container | null;
+  /** The lowest air resonance at even steps of fill, where the container is known. */
+  pitchTableHz: number[] | null;
+}
+
+/** Band power whose mean, between two frames, is 1. */
+export function levelledPower(samples: Float32Array, startFrame = 0, endFrame = Infinity): Float32Array {
+  const power = bandPowerOf(samples, LOG_BANDS);
+  const loud = power.subarray(startFrame * LOG_BANDS.bands, endFrame * LOG_BANDS.bands);
+  let sum = 1e-20;
+  for (let i = 0; i < loud.length; i++) sum += loud[i];
+  for (let i = 0; i < power.length; i++) power[i] *= loud.length / sum;
+  return power;
+}
+
+function clipOf(
+  samples: Float32Array,
+  { startS, endS, container }: Pick<LabelledPour, "startS" | "endS" | "container">,
+  fillAtS: (timeS: number) => number,
+): Clip {
+  const frames = Math.floor(samples.length / LOG_BANDS.hopSamples);
+  const [startFrame, endFrame] = [startS, endS].map((s) => Math.min(frames - 1, Math.round(s / FRAME_S)));
+  return {
+    power: levelledPower(samples, startFrame, endFrame),
+    fill: Float32Array.from({ length: frames }, (_, frame) => fillAtS((frame + 1) * FRAME_S)),
+    startFrame,
+    endFrame,
+    container,
+    pitchTableHz: container && airModeTablesHz(container, 1)[0],
+  };
+}
+
+export function recordedClip(pour: LabelledPour, samples: Float32Array): Clip {
+  return clipOf(samples, pour, (timeS) => fillAt(pour, timeS));
+}
+
+/** One of the paper's containers in another size, or a cup, glass, flask or bottle of any usual proportions. */
+function anyVessel(random: Random): Vessel {
+  if (random.chance(0.4)) {
+    const { container, material } = random.pick(VESSELS);
+    return { container: resized(container, random.between(0.8, 1.2), random.between(0.8, 1.2)), material };
+  }
+  const material = random.pick(Object.values(MATERIALS));
+  if (random.chance(0.7)) {
+    const topMm = random.logBetween(50, 110);
+    return { container: cup("cup", topMm, topMm * random.between(0.6, 1.05), random.logBetween(65, 200)), material };
+  }
+  const body = random.logBetween(38, 85);
+  const bodyHeight = body * random.between(1.3, 3);
+  const sizes = { body, bodyHeight, neck: random.between(20, 0.7 * body), neckHeight: random.between(12, 35) };
+  return { container: bottle("bottle", { ...sizes, shoulderHeight: bodyHeight * random.between(0.1, 0.5) }), material };
+}
+
+export function simulatedClip(seed: number, index: number): Clip {
+  const random = new Random(seed, `training pour ${index}`);
+  const vessel = anyVessel(random);
+  const content = random.chance(0.7) ? "water" : random.pick(["milk", "soda", "rice"] as const);
+  const { samples, fill, endS } = steadyPour(random, vessel, content, random.logBetween(6, 28));
+  return clipOf(samples, { startS: 0, endS, container: vessel.container }, (s) => interpolate(fill, s / TICK_S - 1));
+}

@@ -1,0 +1,69 @@
+/** Fits any network by AdamW. A step depends only on the seed and the steps before, so a resumed run ends the same. */
+import * as tf from "@tensorflow/tfjs-core";
+import { initialWeights, type Shapes, spansOf, type Tensors, tensorsOf } from "../../models/weights.ts";
+import { Random } from "../random.ts";
+
+/** What is to be learned, and how fast. */
+export interface Lesson {
+  shapes: Shapes;
+  peakRate: number;
+  weightDecay: number;
+  /** Draws a batch, and gives the loss on it. */
+  loss(random: Random, weights: Tensors): tf.Scalar;
+}
+
+/** All that a checkpoint needs. */
+export interface Progress {
+  step: number;
+  /** A running mean of the loss. */
+  loss: number;
+  weights: Float32Array;
+  gradientMean: Float32Array;
+  gradientSquare: Float32Array;
+}
+
+const MEAN_KEPT = 0.9;
+const SQUARE_KEPT = 0.99;
+const WARM_UP_SHARE = 0.04;
+/** A recurrent network now and then gives a huge gradient, and one would undo much. */
+const LARGEST_GRADIENT = 1;
+
+export function freshProgress(shapes: Shapes, seed: number): Progress {
+  const weights = initialWeights(shapes, new Random(seed, "initial weights"));
+  const zeros = (): Float32Array => new Float32Array(weights.length);
+  return { step: 0, loss: 0, weights, gradientMean: zeros(), gradientSquare: zeros() };
+}
+
+/** Takes the next of `steps` steps, changing `progress` in place. */
+export function takeStep(lesson: Lesson, progress: Progress, seed: number, steps: number): void {
+  const { weights, gradientMean, gradientSquare } = progress;
+  const spans = spansOf(lesson.shapes);
+  const step = progress.step + 1;
+  const gradient = new Float32Array(weights.length);
+  const loss = tf.tidy(() => {
+    const tensors = tensorsOf(lesson.shapes, weights);
+    const lossOf = (): tf.Scalar => lesson.loss(new Random(seed, `step ${step}`), tensors);
+    const { value, grads } = tf.valueAndGrads(lossOf)(Object.values(tensors));
+    spans.forEach(({ from }, i) => gradient.set(grads[i].dataSync(), from));
+    return value.dataSync()[0];
+  });
+  let squares = 0;
+  for (let i = 0; i < gradient.length; i++) squares += gradient[i] * gradient[i];
+  if (!Number.isFinite(squares + loss)) throw new Error(`the loss stopped being a number at step ${step}`);
+
+  const clip = Math.min(1, LARGEST_GRADIENT / Math.sqrt(squares));
+  const rate = lesson.peakRate * Math.min(step / (WARM_UP_SHARE * steps), 1, 1.4 * (steps + 1 - step) / steps);
+  const [meanScale, squareScale] = [1 / (1 - MEAN_KEPT ** step), 1 / (1 - SQUARE_KEPT ** step)];
+  for (const { shape, from, to } of spans) {
+    const kept = shape.length > 1 ? 1 - rate * lesson.weightDecay : 1;
+    for (let i = from; i < to; i++) {
+      const slope = clip * gradient[i];
+      gradientMean[i] += (1 - MEAN_KEPT) * (slope - gradientMean[i]);
+      gradientSquare[i] += (1 - SQUARE_KEPT) * (slope * slope - gradientSquare[i]);
+      weights[i] = kept * weights[i] -
+        rate * meanScale * gradientMean[i] / (Math.sqrt(squareScale * gradientSquare[i]) + 1e-8);
+    }
+  }
+  progress.loss += (loss - progress.loss) / Math.min(step, 100);
+  progress.step = step;
+}

@@ -1,0 +1,138 @@
+/** Made-up sounds that are not pours. A model that has met only a few kinds takes any other for one. */
+import { amplitudeOfDb } from "../numbers.ts";
+import { Drift, Random } from "../random.ts";
+import { LowPass, Resonator, Tone } from "../simulator/sound/filters.ts";
+import { RoomNoise } from "../simulator/sound/room_noise.ts";
+import { TICK_S, TICK_SAMPLES } from "../units.ts";
+
+/** Adds its next tick of sound to a block. */
+type Player = (block: Float32Array) => void;
+
+const NOISE_TICKS = 1600;
+
+/** Draws a new value every so often, and holds it between. */
+function changing<T>(random: Random, shortestS: number, longestS: number, draw: () => T): () => T {
+  let value: T;
+  let leftS = 0;
+  return () => {
+    if ((leftS -= TICK_S) <= 0) [value, leftS] = [draw(), random.logBetween(shortestS, longestS)];
+    return value;
+  };
+}
+
+/** Rings a few fixed resonances with whatever `source` plays. */
+function coloured(random: Random, source: Player, qualities: [number, number]): Player {
+  const dry = new Float32Array(TICK_SAMPLES);
+  const dryGain = amplitudeOfDb(random.between(-20, 0));
+  const peaks = Array.from({ length: random.integer(1, 6) }, () => ({
+    resonator: new Resonator(),
+    pitchHz: random.logBetween(150, 7000),
+    quality: random.logBetween(...qualities),
+    gain: amplitudeOfDb(random.between(-5, 15)),
+  }));
+  return (block) => {
+    source(dry.fill(0));
+    for (let i = 0; i < TICK_SAMPLES; i++) block[i] += dryGain * dry[i];
+    for (const { resonator, pitchHz, quality, gain } of peaks) resonator.ring(dry, block, pitchHz, quality, gain);
+  };
+}
+
+function rush(random: Random, unsteadiness: number): Player {
+  const dull = new LowPass(random.logBetween(80, 8000));
+  const swell = new Drift(random, random.logBetween(0.1, 3));
+  return (block) => {
+    const gain = dull.makeUpGain * Math.exp(unsteadiness * swell.step(TICK_S));
+    for (let i = 0; i < TICK_SAMPLES; i++) block[i] += gain * dull.next(random.noise());
+  };
+}
+
+function overtones(random: Random, count: number): Tone {
+  return new Tone(Array.from({ length: count }, (_, i) => random.next() / (i + 1) ** random.between(0.3, 1)));
+}
+
+function robot(random: Random): Player {
+  const room = new RoomNoise(random);
+  const wanted = changing(random, 0.3, 4, () => random.chance(0.3) ? 0 : random.logBetween(0.5, 60));
+  let speed = 0;
+  return (block) => room.render(block, speed += 0.1 * (wanted() - speed), 1);
+}
+
+function machine(random: Random): Player {
+  const air = coloured(random, rush(random, random.between(0, 0.3)), [1, 30]);
+  const tone = overtones(random, 10);
+  const wobble = new Drift(random, 3);
+  const [pitchHz, gain, waver] = [
+    random.logBetween(50, 1500),
+    random.logBetween(0.05, 3),
+    random.logBetween(0.001, 0.1),
+  ];
+  return (block) => {
+    air(block);
+    tone.play(block, pitchHz * Math.exp(waver * wobble.step(TICK_S)), gain);
+  };
+}
+
+function knocks(random: Random): Player {
+  const perS = random.logBetween(0.4, 10);
+  const kept = 1 - random.logBetween(0.002, 0.1);
+  const isBusy = changing(random, 0.5, 4, () => random.chance(0.7));
+  let size = 0;
+  return coloured(random, (block) => {
+    if (isBusy() && random.chance(perS * TICK_S)) size += Math.exp(0.7 * random.normal());
+    for (let i = 0; i < TICK_SAMPLES; i++) block[i] += (0.003 + (size = size * kept + 1e-12)) * random.noise();
+  }, [3, 400]);
+}
+
+function talk(random: Random): Player {
+  const voice = overtones(random, 30);
+  const tune = new Drift(random, 0.3);
+  const pitchHz = random.logBetween(90, 280);
+  const formants = [new Resonator(), new Resonator(), new Resonator()];
+  const syllable = changing(random, 0.06, 0.35, () => ({
+    gain: random.chance(0.3) ? 0.01 : random.logBetween(0.3, 1),
+    isHissed: random.chance(0.15),
+    formantsHz: [random.between(300, 850), random.between(900, 2300), random.between(2400, 3400)],
+  }));
+  const dry = new Float32Array(TICK_SAMPLES);
+  return (block) => {
+    const { gain, isHissed, formantsHz } = syllable();
+    for (let i = 0; i < TICK_SAMPLES; i++) dry[i] = (isHissed ? 0.3 : 0.02) * random.noise();
+    if (!isHissed) voice.play(dry, pitchHz * Math.exp(0.12 * tune.step(TICK_S)), 1);
+    formants.forEach((formant, i) => formant.ring(dry, block, formantsHz[i] * (isHissed ? 2 : 1), 6, gain));
+  };
+}
+
+function tune(random: Random): Player {
+  const voices = Array.from({ length: random.integer(1, 4) }, () => ({
+    tone: overtones(random, random.integer(1, 10)),
+    note: changing(random, 0.1, 1, () => ({ pitchHz: random.logBetween(110, 2000), gain: random.next() })),
+    kept: random.between(0.93, 1),
+  }));
+  const drums = random.chance(0.5) ? knocks(random) : rush(random, 0);
+  const loudness = random.logBetween(2, 50);
+  return (block) => {
+    drums(block);
+    for (const { tone, note, kept } of voices) {
+      const playing = note();
+      tone.play(block, playing.pitchHz, loudness * (playing.gain *= kept));
+    }
+  };
+}
+
+function played(player: Player): Float32Array {
+  const samples = new Float32Array(NOISE_TICKS * TICK_SAMPLES);
+  for (let at = 0; at < samples.length; at += TICK_SAMPLES) player(samples.subarray(at, at + TICK_SAMPLES));
+  return samples;
+}
+
+const KINDS = [robot, robot, machine, machine, knocks, talk, tune, (random: Random): Player => rush(random, 0.6)];
+
+export function madeUpNoise(seed: number, index: number): Float32Array {
+  return played(KINDS[index % KINDS.length](new Random(seed, `training noise ${index}`)));
+}
+
+/** A microphone's own hiss. */
+export function hiss(seed: number): Float32Array {
+  const random = new Random(seed, "training hiss");
+  return Float32Array.from({ length: NOISE_TICKS * TICK_SAMPLES }, () => random.noise());
+}
