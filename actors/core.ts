@@ -1,0 +1,63 @@
+/**
+ * Wires the core: aligner to limiter. It is a function of its inbox, with no promise, I/O, wall clock or random
+ * number, so the same envelopes always give the same messages.
+ */
+import type { Observable } from "rxjs";
+import { messageOf } from "../src/errors.ts";
+import type { Envelope, Output, Scene, Setup } from "../src/messages.ts";
+import { startActor, type Stoppable } from "./actor.ts";
+import { aligner } from "./aligner.ts";
+import { Bus } from "./bus.ts";
+import { controller } from "./controller.ts";
+import { earEstimator, pourEstimator } from "./estimator.ts";
+import { limiter } from "./limiter.ts";
+import { machine } from "./machine.ts";
+
+export class Core {
+  readonly bus: Bus = new Bus();
+  readonly #streams: Record<string, Observable<Output>>;
+  #actors: Stoppable[] = [];
+  #isBusy = false;
+
+  /** A scene alone gives a core that only listens. */
+  constructor(told: Setup | Scene) {
+    const { bus } = this;
+    this.#streams = "target" in told
+      ? {
+        aligner: aligner(bus, told),
+        estimator: pourEstimator(bus, told),
+        limiter: limiter(bus, told),
+        controller: controller(bus, told),
+        // Last, as it announces its first state at once.
+        machine: machine(bus, told),
+      }
+      : { aligner: aligner(bus, told), estimator: earEstimator(bus, told) };
+  }
+
+  start(): void {
+    this.#actors = Object.entries(this.#streams).map(([name, stream$]) =>
+      startActor(name, stream$, {
+        next: (output) => this.bus.publish(output),
+        error: (error) => this.bus.publish({ type: "fault", reason: `the ${name} failed: ${messageOf(error)}` }),
+      })
+    );
+  }
+
+  /** All that follows from the input has been published by the time this returns. */
+  receive({ arrivalS, input }: Envelope): void {
+    if (this.#isBusy) {
+      throw new Error(`"${input.type}" arrived in the middle of another input, which could not be replayed`);
+    }
+    this.#isBusy = true;
+    try {
+      this.bus.clock.advanceTo(arrivalS);
+      this.bus.publish(input);
+    } finally {
+      this.#isBusy = false;
+    }
+  }
+
+  stop(): void {
+    for (const actor of this.#actors) actor.stop();
+  }
+}

@@ -1,0 +1,47 @@
+/** Wires a recording to a core that only listens. */
+import { localInference } from "../models/inference.ts";
+import type { Model } from "../models/model.ts";
+import type { MessageOf, Scene } from "../src/messages.ts";
+import { TimerQueue } from "../src/time/timer_queue.ts";
+import { SAMPLE_RATE_HZ, WINDOW_SAMPLES } from "../src/units.ts";
+import { Core } from "./core.ts";
+import { Inbox } from "./inbox.ts";
+import { inference } from "./inference.ts";
+
+/** Yields the levels of the windows that each chunk completes. Time stands still while the next chunk is awaited. */
+export async function* listenTo(
+  sound: AsyncIterable<Float32Array>,
+  scene: Scene,
+  model: Model,
+): AsyncGenerator<MessageOf<"level">[]> {
+  const clock = new TimerQueue();
+  const core = new Core(scene);
+  const inbox = new Inbox(core, clock);
+  const levels: MessageOf<"level">[] = [];
+  let failure: string | undefined;
+  core.bus.on("level").subscribe((level) => levels.push(level));
+  core.bus.on("fault", "status").subscribe((message) =>
+    failure ??= message.type === "fault" ? message.reason : message.detail
+  );
+  inbox.open({ inference: inference(core.bus, localInference(model, scene, clock, 0)) });
+  try {
+    let heard = 0;
+    for await (const chunk of sound) {
+      for (let at = 0; at < chunk.length;) {
+        // Never past a window's end, or the piece would arrive after that window's deadline.
+        const samples = chunk.subarray(at, at + WINDOW_SAMPLES - heard % WINDOW_SAMPLES);
+        const atS = heard / SAMPLE_RATE_HZ;
+        at += samples.length;
+        heard += samples.length;
+        clock.advanceTo(heard / SAMPLE_RATE_HZ);
+        inbox.post({ type: "sound", atS, samples });
+        // Lets in the reading, if that closed a window.
+        clock.advanceTo(clock.nowS);
+      }
+      if (failure) throw new Error(failure);
+      yield levels.splice(0);
+    }
+  } finally {
+    inbox.close();
+  }
+}

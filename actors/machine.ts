@@ -1,0 +1,48 @@
+/** Runs the statechart on the bus. */
+import { catchError, filter, map, merge, Observable, skip, startWith } from "rxjs";
+import { createActor, type SnapshotFrom } from "xstate";
+import { type PouringEvent, pouringMachine } from "../machines/pouring.ts";
+import { planOf } from "../src/control/plan.ts";
+import { messageOf } from "../src/errors.ts";
+import type { Output, Setup, State } from "../src/messages.ts";
+import type { Bus } from "./bus.ts";
+
+function run(bus: Bus, setup: Setup, events$: Observable<PouringEvent>): Observable<Output> {
+  return new Observable((subscriber) => {
+    const { clock } = bus;
+    let last: { state: State; step: string | null } | null = null;
+    const report = ({ value, context }: SnapshotFrom<typeof pouringMachine>): void => {
+      const [state, step] = typeof value === "string" ? [value, null] : ["near-target" as const, value["near-target"]];
+      if (state === last?.state && step === last.step) return;
+      last = { state, step };
+      const { mode, outcome, reason, upright } = context;
+      subscriber.next({ type: "transition", atS: clock.nowS, state, step, mode });
+      if (state === "idle" && outcome) subscriber.next({ type: "ending", atS: clock.nowS, outcome, reason, upright });
+    };
+    const actor = createActor(pouringMachine, {
+      input: planOf(setup),
+      clock,
+      // A subscriber would never be shown `overflow`, which is left in the step that enters it.
+      inspect: (event) =>
+        event.type === "@xstate.microstep" && report(event.snapshot as SnapshotFrom<typeof pouringMachine>),
+    });
+    actor.subscribe({ error: (error) => subscriber.error(error) });
+    report(actor.start().getSnapshot());
+    subscriber.add(() => actor.stop());
+    return events$.subscribe((event) => actor.send(event));
+  });
+}
+
+export function machine(bus: Bus, setup: Setup): Observable<Output> {
+  const upright$ = bus.on("command").pipe(
+    filter(({ isUpright }) => isUpright),
+    map(() => ({ type: "upright" as const })),
+  );
+  return run(bus, setup, merge(bus.on("start", "stop", "fault", "estimate", "level"), upright$)).pipe(
+    // A dead machine would still read `pouring`. A fresh one is told only to return.
+    catchError((error) => {
+      const fault: PouringEvent = { type: "fault", reason: `the machine failed: ${messageOf(error)}` };
+      return run(bus, setup, upright$.pipe(startWith(fault))).pipe(skip(1));
+    }),
+  );
+}

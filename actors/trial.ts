@@ -1,0 +1,55 @@
+/** Wires a rig to a fresh core, and runs one pour on it. */
+import { fromEvent, interval, map, merge, type Observable, observeOn, of, take, timer } from "rxjs";
+import type { Rig } from "../src/devices/ports.ts";
+import type { Ending, Envelope, Input, Message, Setup } from "../src/messages.ts";
+import { drive, type Pace } from "../src/time/drive.ts";
+import { TICK_S } from "../src/units.ts";
+import { arm } from "./arm.ts";
+import { Core } from "./core.ts";
+import { Inbox } from "./inbox.ts";
+import { inference } from "./inference.ts";
+import { sensor } from "./sensor.ts";
+
+/** The model learns the room, and the scale is tared, in the quiet before Start. */
+export const QUIET_S = 1;
+
+export interface TrialOptions {
+  pace: Pace;
+  /** Stops the pour. Its reason is reported. */
+  interrupted?: AbortSignal;
+  /** Called before anything happens, with all that goes into the core and all that happens in it. */
+  watch?(streams: { envelopes$: Observable<Envelope>; messages$: Observable<Message> }): void;
+}
+
+function operator({ clock }: Rig, interrupted: AbortSignal = new AbortController().signal): Observable<Input> {
+  const stop$: Observable<unknown> = interrupted.aborted ? of(null) : fromEvent(interrupted, "abort");
+  return merge(
+    timer(1000 * QUIET_S, clock).pipe(map((): Input => ({ type: "start" }))),
+    stop$.pipe(observeOn(clock), map((): Input => ({ type: "stop", reason: `stopped by ${interrupted.reason}` }))),
+  );
+}
+
+/** Resolves once the arm is upright again, or has been given up on. */
+export async function runTrial(setup: Setup, rig: Rig, { pace, interrupted, watch }: TrialOptions): Promise<Ending> {
+  const core = new Core(setup);
+  const inbox = new Inbox(core, rig.clock);
+  const { bus } = core;
+  let ending: Ending | null = null;
+  bus.on("ending").pipe(take(1)).subscribe((message) => ending = message);
+  watch?.({ envelopes$: inbox.envelopes$, messages$: bus.messages$ });
+  inbox.open({
+    arm: arm(bus, rig.arm, rig.clock),
+    microphone: rig.microphone && sensor("mic", rig.microphone),
+    camera: rig.camera && sensor("camera", rig.camera),
+    scale: rig.scale && sensor("scale", rig.scale),
+    inference: rig.inference && inference(bus, rig.inference),
+    ticks: interval(1000 * TICK_S, rig.clock).pipe(map((): Input => ({ type: "tick" }))),
+    operator: operator(rig, interrupted),
+  });
+  try {
+    await drive(rig.clock, pace, () => ending !== null);
+  } finally {
+    inbox.close();
+  }
+  return ending!;
+}

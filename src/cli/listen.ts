@@ -1,0 +1,92 @@
+import { listenTo } from "../../actors/listening.ts";
+import { FULL_WINDOWS } from "../../machines/pouring.ts";
+import { useWasmBackend } from "../../models/backend.ts";
+import { loadModel } from "../../models/store.ts";
+import { decodeInTurn, FfmpegMissingError } from "../devices/ffmpeg.ts";
+import { InputError } from "../errors.ts";
+import type { MessageOf, Scene, Target } from "../messages.ts";
+import { round } from "../numbers.ts";
+import type { Container } from "../physics/container.ts";
+import { type ContentName, CONTENTS } from "../physics/contents.ts";
+import { targetFill } from "../physics/target.ts";
+import { WINDOW_S } from "../units.ts";
+import { bar, percent, Terminal } from "./terminal.ts";
+
+export interface ListenOptions {
+  container?: { container: Container };
+  content: ContentName;
+  to?: Target;
+  model: string;
+  json?: boolean;
+}
+
+type Heard = MessageOf<"level">;
+
+function jsonLine(file: string, { endS, level }: Heard, stop: boolean | undefined): string {
+  return JSON.stringify({
+    file,
+    time_s: endS,
+    pouring: level.pouring,
+    fill: round(level.fill, 4),
+    fill_low: round(level.fillLow, 4),
+    fill_high: round(level.fillHigh, 4),
+    headspace_mm: round(level.headspaceMm, 1),
+    stop,
+  });
+}
+
+function textLine({ endS, level }: Heard, stop: boolean | undefined): string {
+  const interval = `(${Math.round(100 * level.fillLow)} to ${percent(level.fillHigh)})`;
+  return `${endS.toFixed(1).padStart(7)} s  ${level.pouring ? "pouring" : "quiet  "}  ${bar(level.fill)} ` +
+    `${percent(level.fill).padStart(5)} ${interval.padEnd(14)} ${
+      level.headspaceMm.toFixed(0).padStart(3)
+    } mm to the rim` +
+    (stop ? "  <- stop here" : "");
+}
+
+export async function listen(files: string[], options: ListenOptions): Promise<number> {
+  const container = options.container?.container ?? null;
+  const content = CONTENTS[options.content];
+  const stopFill = options.to && targetFill(options.to, container, content);
+  const windowsToStop = options.to?.unit === "full" ? FULL_WINDOWS : 1;
+  await useWasmBackend();
+  const model = loadModel(options.model);
+  const scene: Scene = {
+    container,
+    content,
+    sensors: ["mic"],
+    lagS: { mic: 0, camera: 0, scale: 0 },
+    model: { name: model.name, hash: model.hash },
+  };
+
+  const terminal = new Terminal();
+  let failures = 0;
+  for (const [file, sound] of decodeInTurn(files)) {
+    let windows = 0;
+    let windowsAtTarget = 0;
+    let hasStopped = false;
+    const lineOf = (heard: Heard): string => {
+      windowsAtTarget = heard.level.pouring && heard.level.fill >= (stopFill ?? Infinity) ? windowsAtTarget + 1 : 0;
+      const isStop = !hasStopped && windowsAtTarget === windowsToStop;
+      hasStopped ||= isStop;
+      const stop = options.to && isStop;
+      return options.json
+        ? jsonLine(file, heard, stop)
+        : `${heard.endS > WINDOW_S ? "" : `${file}\n`}${textLine(heard, stop)}`;
+    };
+    try {
+      for await (const levels of listenTo(sound, scene, model)) {
+        if (levels.length) terminal.print(levels.map(lineOf).join("\n"));
+        windows += levels.length;
+        if (terminal.isClosed) return 1;
+      }
+      if (!windows) throw new InputError(`${file} has under 0.2 s of sound. Give a longer recording.`);
+      if (options.to && !hasStopped && !options.json) terminal.print("The target was not reached.");
+    } catch (error) {
+      if (!(error instanceof InputError) || error instanceof FfmpegMissingError) throw error;
+      console.error(`error: ${error.message}`);
+      failures++;
+    }
+  }
+  return failures === files.length ? 2 : Math.min(1, failures);
+}

@@ -1,0 +1,62 @@
+/** Turns the machine's mode and the estimate into a tilt. It steers the flow; the angle follows from the source's shape. */
+import type { Estimate, Mode, Setup } from "../messages.ts";
+import { approach, clamp } from "../numbers.ts";
+import { capacityMl } from "../physics/container.ts";
+import { lipAt, tiltForFlowDeg } from "../physics/lip.ts";
+import { targetG } from "../physics/target.ts";
+import { TICK_S } from "../units.ts";
+
+/** The last grams go slowly, as every error of timing is multiplied by the flow. The ear needs enough to hear. */
+const FINISH_ML_PER_S = { byScale: 5, byEar: 10 };
+/** The flow tapers so that what is left would always take this long. */
+const TAPER_S = 0.9;
+/** How far short of flowing the source waits while the sensors settle. */
+const HOLD_BACK_DEG = 4;
+
+export class Controller {
+  readonly #targetMl: number;
+  readonly #fullFlowMlPerS: number;
+  readonly #finishMlPerS: number;
+  readonly #searchMlPerS: number;
+  #tiltDeg = 0;
+
+  constructor(private readonly setup: Setup) {
+    const { sensors, lagS, armLagS, content, container } = setup;
+    this.#targetMl = targetG(setup) / content.densityGPerMl;
+    this.#finishMlPerS = sensors.includes("scale") ? FINISH_ML_PER_S.byScale : FINISH_ML_PER_S.byEar;
+    // Faster than this, the windows that confirm Full would take up the room that is left above it.
+    this.#fullFlowMlPerS = clamp(capacityMl(container) / 12, 4, 45);
+    this.#finishMlPerS = Math.min(this.#finishMlPerS, this.#fullFlowMlPerS);
+    // The arm goes on tilting until the first flow has been noticed and acted on. What that lets out grows about as
+    // the square of the speed and the cube of the delay, and must stay a small part of the target.
+    const delayS = armLagS + 0.45 + (sensors.includes("mic") ? 0 : lagS.scale);
+    this.#searchMlPerS = clamp(5 * Math.sqrt(this.#targetMl / delayS ** 3) - 10, 8, 70);
+  }
+
+  step(mode: Mode, estimate: Estimate): number {
+    const { forwardDegPerS, returnDegPerS, maxTiltDeg } = this.setup.limits;
+    const wantedDeg = clamp(this.#wantedDeg(mode, estimate), 0, maxTiltDeg);
+    const degPerS = wantedDeg > this.#tiltDeg ? forwardDegPerS : returnDegPerS;
+    return this.#tiltDeg = approach(this.#tiltDeg, wantedDeg, degPerS * TICK_S);
+  }
+
+  #wantedDeg(mode: Mode, estimate: Estimate): number {
+    if (mode === "rest" || mode === "return") return 0;
+    const { source } = estimate;
+    const { content, armLagS, stopRule } = this.setup;
+    if (!source) return mode === "hold-back" ? this.#tiltDeg : this.#searchDeg();
+    if (mode === "hold-back") return Math.min(this.#tiltDeg, tiltForFlowDeg(this.setup, source, 0) - HOLD_BACK_DEG);
+    const leftMl = this.#targetMl - (estimate.pouredG + estimate.stillToLandG) / content.densityGPerMl;
+    const mostMlPerS = Math.max(this.#finishMlPerS, this.#fullFlowMlPerS * (mode === "finish" ? 0.6 : 1));
+    const flowMlPerS = stopRule === "paper" ? mostMlPerS : clamp(leftMl / TAPER_S, this.#finishMlPerS, mostMlPerS);
+    // The arm will get there only after its lag, and by then the source holds less.
+    const heldMl = source.heldMl - armLagS * estimate.flowGPerS / content.densityGPerMl / source.sizeRatio;
+    return tiltForFlowDeg(this.setup, { ...source, heldMl }, flowMlPerS);
+  }
+
+  /** How full the source is stays unknown until it flows, so the lip is lowered through its volume at a steady rate. */
+  #searchDeg(): number {
+    const mlPerDeg = lipAt(this.setup, this.#tiltDeg).retainedMl - lipAt(this.setup, this.#tiltDeg + 1).retainedMl;
+    return this.#tiltDeg + TICK_S * this.#searchMlPerS / Math.max(0.1, mlPerDeg);
+  }
+}

@@ -1,0 +1,60 @@
+/** The last word on every move. It knows nothing of models, starts closed, and always lets the arm go upright. */
+import type { Limits } from "../messages.ts";
+import { clamp } from "../numbers.ts";
+import { TICK_S } from "../units.ts";
+
+const UPRIGHT_DEG = 1;
+
+interface Stamped {
+  tiltDeg: number;
+  atS: number;
+}
+
+export interface Move {
+  tiltDeg: number;
+  isUpright: boolean;
+  /** Why the limiter has just closed by itself. */
+  fault: string | null;
+}
+
+export class Limiter {
+  #gate: "waiting" | "open" | "closed" = "waiting";
+  #request: Stamped = { tiltDeg: 0, atS: -Infinity };
+  #measured: Stamped = { tiltDeg: NaN, atS: -Infinity };
+  #commandDeg = 0;
+
+  constructor(private readonly limits: Limits) {}
+
+  /** Once closed, it stays closed. */
+  open(): void {
+    if (this.#gate === "waiting") this.#gate = "open";
+  }
+
+  close(): void {
+    this.#gate = "closed";
+  }
+
+  request(tiltDeg: number, atS: number): void {
+    this.#request = { tiltDeg, atS };
+  }
+
+  measure(tiltDeg: number, atS: number): void {
+    this.#measured = { tiltDeg, atS };
+  }
+
+  tick(nowS: number): Move {
+    const { maxTiltDeg, forwardDegPerS, returnDegPerS, maxAgeS } = this.limits;
+    const isSound = ({ tiltDeg, atS }: Stamped): boolean => Number.isFinite(tiltDeg) && nowS - atS <= maxAgeS;
+    let fault: string | null = null;
+    if (this.#gate === "open") {
+      if (!isSound(this.#measured)) fault = "the arm stopped reporting its tilt";
+      else if (!isSound(this.#request)) fault = "the controller stopped giving tilts";
+      if (fault) this.close();
+    }
+    const wantedDeg = this.#gate === "open" ? clamp(this.#request.tiltDeg, 0, maxTiltDeg) : 0;
+    const last = this.#commandDeg;
+    const tiltDeg = this.#commandDeg = clamp(wantedDeg, last - returnDegPerS * TICK_S, last + forwardDegPerS * TICK_S);
+    const isUpright = tiltDeg === 0 && isSound(this.#measured) && Math.abs(this.#measured.tiltDeg) <= UPRIGHT_DEG;
+    return { tiltDeg, isUpright, fault };
+  }
+}

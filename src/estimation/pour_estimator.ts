@@ -1,0 +1,148 @@
+/** Every belief about a robot's pour: when the flow began, how much has gone, and what is still to come. */
+import type { Estimate, Level, Reading, Setup, Weight } from "../messages.ts";
+import { clamp } from "../numbers.ts";
+import { capacityMl, headspaceMm } from "../physics/container.ts";
+import { fallTimeS } from "../physics/source.ts";
+import { TICK_S, WINDOW_S } from "../units.ts";
+import { isHeardPouring } from "./ear.ts";
+import { FlowFilter, INTERVAL_SPREADS } from "./flow_filter.ts";
+import { Health } from "./health.ts";
+
+const HISTORY_TICKS = 300;
+const RATE_TICKS = 10;
+/** Less than this is no flow worth waiting for. */
+const TRICKLE_ML_PER_S = 0.5;
+/** Windows of pouring that make a first flow certain by ear, and of quiet that show it was some other sound. */
+const CONFIRMING_WINDOWS = 3;
+const REFUTING_WINDOWS = 4;
+
+export class PourEstimator {
+  readonly health: Health;
+  readonly #holdsMl: number;
+  readonly #fallS: number;
+  /** One a tick, newest last. */
+  readonly #tiltsDeg: number[] = [];
+  #tiltDeg = 0;
+  #filter: FlowFilter | null = null;
+  #onset = { atS: 0, pouringWindows: 0, quietWindows: 0, isWeighed: false };
+  #tare = { sumG: 0, count: 0 };
+  #weighedG = 0;
+  #reading: Reading | null = null;
+  #flowedAtS = 0;
+  #notTippedOutAtS = 0;
+  #stillToLandMl = 0;
+
+  constructor(private readonly setup: Setup) {
+    this.health = new Health(setup.sensors);
+    this.#holdsMl = capacityMl(setup.container);
+    this.#fallS = fallTimeS(setup.gapMm + headspaceMm(setup.container, 0.3));
+  }
+
+  tilt(tiltDeg: number): void {
+    if (Number.isFinite(tiltDeg)) this.#tiltDeg = tiltDeg;
+  }
+
+  weigh({ atS, weightG }: Weight, nowS: number): void {
+    this.health.onWeight(weightG, nowS);
+    if (!this.health.works("scale")) return;
+    const { lagS, scaleStepG, content } = this.setup;
+    const tare = this.#tare;
+    if (!tare.count || (this.#tiltDeg < 1 && !this.#filter)) {
+      tare.sumG += weightG;
+      tare.count++;
+      return;
+    }
+    this.#weighedG = weightG - tare.sumG / tare.count;
+    const trueAtS = atS - lagS.scale;
+    if (this.#weighedG > 1 + scaleStepG) {
+      if (!this.#filter) this.#begin(trueAtS - 0.3, 0.25, nowS);
+      this.#onset.isWeighed = true;
+    } else if (!this.#onset.isWeighed && trueAtS > this.#onset.atS + 1) this.#filter = null;
+    this.#filter?.weigh(this.#weighedG / content.densityGPerMl, nowS - trueAtS);
+  }
+
+  hear(reading: Reading, endS: number, nowS: number): void {
+    this.health.onReading(reading);
+    if (!this.health.works("mic")) return;
+    this.#reading = reading;
+    const leftLipAtS = endS - this.setup.lagS.mic - this.#fallS;
+    const onset = this.#onset;
+    if (isHeardPouring(reading)) {
+      // Nothing leaves an upright source, whatever is heard.
+      if (!this.#filter && this.#tiltDeg > 2) this.#begin(leftLipAtS - 0.8 * WINDOW_S, 0.12, nowS);
+      this.#onset.pouringWindows++;
+      this.#filter?.hear(reading, nowS - leftLipAtS);
+    } else if (
+      !onset.isWeighed && onset.pouringWindows < CONFIRMING_WINDOWS && ++onset.quietWindows >= REFUTING_WINDOWS
+    ) {
+      this.#filter = null;
+    }
+  }
+
+  tick(nowS: number): Estimate {
+    const { content, lagS } = this.setup;
+    const filter = this.#filter;
+    const tiltDeg = this.#tiltDeg;
+    if (this.#tiltsDeg.push(tiltDeg) > HISTORY_TICKS) this.#tiltsDeg.shift();
+    filter?.tick(tiltDeg);
+    this.#stillToLandMl = filter?.stillToLandMl(tiltDeg, this.#degPerS(0)) ?? 0;
+    const flowMlPerS = filter?.flowMlPerS ?? 0;
+    if (flowMlPerS > TRICKLE_ML_PER_S || this.#stillToLandMl > 0.1) this.#flowedAtS = nowS;
+    if (tiltDeg < 91 + content.reposeDeg) this.#notTippedOutAtS = nowS;
+    const hasScale = this.health.works("scale");
+    const catchUpS = hasScale ? 0.5 + 1.5 * lagS.scale : this.#fallS + WINDOW_S;
+    const isSettled = nowS - this.#flowedAtS > catchUpS;
+    const density = content.densityGPerMl;
+    return {
+      type: "estimate",
+      atS: nowS,
+      ...this.level,
+      pouredG: (filter?.pouredMl ?? 0) * density,
+      pouredSpreadG: (filter?.pouredSpreadMl ?? 0) * density,
+      flowGPerS: flowMlPerS * density,
+      stillToLandG: this.#stillToLandMl * density,
+      readG: hasScale ? this.#weighedG : (this.#reading?.fill ?? 0) * this.#holdsMl * density,
+      tiltDeg,
+      source: filter?.source ?? null,
+      isSettled,
+      isSourceEmpty: isSettled && nowS - this.#notTippedOutAtS > catchUpS,
+    };
+  }
+
+  get level(): Level {
+    const fill = (this.#filter?.pouredMl ?? 0) / this.#holdsMl;
+    const halfWidth = INTERVAL_SPREADS / 2 * (this.#filter?.pouredSpreadMl ?? 0) / this.#holdsMl;
+    return {
+      pouring: (this.#filter?.flowMlPerS ?? 0) > TRICKLE_ML_PER_S,
+      fill: Math.min(1, fill),
+      fillLow: clamp(fill - halfWidth, 0, 1),
+      fillHigh: Math.min(1, fill + halfWidth),
+      headspaceMm: headspaceMm(this.setup.container, fill),
+    };
+  }
+
+  /** The model hears that the container is full, or it will be once what is on its way has landed. */
+  get isFull(): boolean {
+    const { fullFill } = this.setup.content;
+    const { fill, fillHigh } = this.level;
+    const coming = this.#stillToLandMl / this.#holdsMl;
+    // A scale cannot know what the container held at the start, so the ear may overrule it, but only when sure.
+    const heardFill = this.health.works("mic") ? this.#reading?.[this.health.works("scale") ? "fillLow" : "fill"] : 0;
+    return (heardFill ?? 0) >= fullFill || fill + coming >= fullFill || fillHigh + coming >= 0.97;
+  }
+
+  #degPerS(ticksAgo: number): number {
+    const at = (ago: number): number => this.#tiltsDeg[Math.max(0, this.#tiltsDeg.length - 1 - ago)] ?? 0;
+    return (at(ticksAgo) - at(ticksAgo + RATE_TICKS)) / (RATE_TICKS * TICK_S);
+  }
+
+  /** The first flow is noticed late, so the filter starts back then and catches up. */
+  #begin(onsetS: number, doubtS: number, nowS: number): void {
+    const ticksAgo = Math.max(1, Math.round((nowS - onsetS) / TICK_S));
+    const tiltsDeg = this.#tiltsDeg.slice(-ticksAgo);
+    const filter = new FlowFilter(this.setup, tiltsDeg[0] ?? 0, doubtS * this.#degPerS(ticksAgo));
+    for (const tiltDeg of tiltsDeg) filter.tick(tiltDeg);
+    this.#filter = filter;
+    this.#onset = { atS: onsetS, pouringWindows: 0, quietWindows: 0, isWeighed: false };
+  }
+}
