@@ -33,7 +33,7 @@ export interface Example {
 const BANDS = LOG_BANDS.bands;
 const BAND_RATIO = bandCentreHz(LOG_BANDS, 1) / bandCentreHz(LOG_BANDS, 0);
 const SIMULATED_SHARE = 0.35;
-const NO_POUR_SHARE = 0.06;
+const NO_POUR_SHARE = 0.08;
 
 /** Containers with few pours come up more often than their share, but not as often as those with many. */
 function pickClip(random: Random, { recorded, simulated }: Stock): Clip {
@@ -134,8 +134,14 @@ export function makeExample(random: Random, stock: Stock, windows: number): Exam
   if (!hasPour || !random.chance(0.05)) {
     addNoise(random, power, stock.hiss, random.between(-70, -35), false);
     for (let layers = random.pick(hasPour ? [0, 0, 1, 1, 1, 2] : [1, 1, 2]); layers > 0; layers--) {
-      const noises = stock.recordedNoises.length && random.chance(0.45) ? stock.recordedNoises : stock.madeUpNoises;
-      addNoise(random, power, random.pick(noises), random.between(-32, -3), random.chance(0.75));
+      const noises = stock.recordedNoises.length && random.chance(0.35) ? stock.recordedNoises : stock.madeUpNoises;
+      addNoise(
+        random,
+        power,
+        random.pick(noises),
+        random.between(-32, random.chance(0.25) ? 4 : -5),
+        random.chance(0.75),
+      );
     }
   }
   if (random.chance(0.15)) compress(random, power);

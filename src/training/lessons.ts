@@ -53,7 +53,7 @@ export async function psnnRCourse({ pours, noisePaths, simulatedPours, seed }: M
     if (samples.length < SAMPLE_RATE_HZ) throw new InputError(`${path} is under a second long. Give a longer noise.`);
     recordedNoises.push(levelledPower(samples));
   }
-  const noiseCount = Math.min(320, 8 + Math.round((pours.length + simulatedPours) / 4));
+  const noiseCount = Math.min(600, 8 + Math.round((pours.length + simulatedPours) / 4));
   const stock = {
     recorded: [...byContainer.values()],
     simulated: Array.from({ length: simulatedPours }, (_, i) => simulatedClip(seed, i)),

@@ -1,7 +1,7 @@
 /** Made-up sounds that are not pours. A model that has met only a few kinds takes any other for one. */
 import { amplitudeOfDb } from "../numbers.ts";
 import { Drift, Random } from "../random.ts";
-import { LowPass, Resonator, Tone } from "../simulator/sound/filters.ts";
+import { LowPass, Resonator, Reverberation, Tone } from "../simulator/sound/filters.ts";
 import { RoomNoise } from "../simulator/sound/room_noise.ts";
 import { TICK_S, TICK_SAMPLES } from "../units.ts";
 
@@ -37,6 +37,21 @@ function coloured(random: Random, source: Player, qualities: [number, number]): 
   };
 }
 
+function together(players: Player[]): Player {
+  return (block) => players.forEach((player) => player(block));
+}
+
+function inRoom(random: Random, source: Player): Player {
+  const dry = new Float32Array(TICK_SAMPLES);
+  const delaysS = [0.013, 0.019, 0.029, 0.037].map((s) => s * random.between(0.7, 1.4));
+  const room = new Reverberation(delaysS, random.between(0.15, 1.2), random.logBetween(0.03, 1));
+  return (block) => {
+    source(dry.fill(0));
+    for (let i = 0; i < TICK_SAMPLES; i++) block[i] += dry[i];
+    room.echo(dry, block);
+  };
+}
+
 function rush(random: Random, unsteadiness: number): Player {
   const dull = new LowPass(random.logBetween(80, 8000));
   const swell = new Drift(random, random.logBetween(0.1, 3));
@@ -45,6 +60,8 @@ function rush(random: Random, unsteadiness: number): Player {
     for (let i = 0; i < TICK_SAMPLES; i++) block[i] += gain * dull.next(random.noise());
   };
 }
+
+const wind = (random: Random): Player => coloured(random, rush(random, random.between(0.3, 1)), [0.7, 8]);
 
 function overtones(random: Random, count: number): Tone {
   return new Tone(Array.from({ length: count }, (_, i) => random.next() / (i + 1) ** random.between(0.3, 1)));
@@ -72,15 +89,25 @@ function machine(random: Random): Player {
   };
 }
 
+/** Taps on one thing or on many, each with its own ring: keys, cutlery, steps, tools. */
 function knocks(random: Random): Player {
-  const perS = random.logBetween(0.4, 10);
-  const kept = 1 - random.logBetween(0.002, 0.1);
-  const isBusy = changing(random, 0.5, 4, () => random.chance(0.7));
-  let size = 0;
-  return coloured(random, (block) => {
-    if (isBusy() && random.chance(perS * TICK_S)) size += Math.exp(0.7 * random.normal());
-    for (let i = 0; i < TICK_SAMPLES; i++) block[i] += (0.003 + (size = size * kept + 1e-12)) * random.noise();
-  }, [3, 400]);
+  const perS = random.logBetween(0.5, 25);
+  const things = random.pick([1, 2, 6]);
+  const isBusy = changing(random, 0.5, 4, () => random.chance(0.85));
+  const fading = random.logBetween(0.002, 0.08);
+  const qualities = random.pick<[number, number]>([[1, 10], [3, 40], [20, 400]]);
+  return together(Array.from({ length: things }, () => {
+    const dull = new LowPass(random.logBetween(400, 8000));
+    const kept = 1 - fading * random.logBetween(0.5, 2);
+    let size = 0;
+    return coloured(random, (block) => {
+      const struckAt = isBusy() && random.chance(perS / things * TICK_S) ? random.integer(0, TICK_SAMPLES - 1) : -1;
+      for (let i = 0; i < TICK_SAMPLES; i++) {
+        size = size * kept + (i === struckAt ? Math.exp(0.6 * random.normal()) : 1e-12);
+        block[i] += dull.next(size * random.noise());
+      }
+    }, qualities);
+  }));
 }
 
 function talk(random: Random): Player {
@@ -102,19 +129,28 @@ function talk(random: Random): Player {
   };
 }
 
+/** Notes, held or plucked, some of which glide as a siren or a bird does. */
 function tune(random: Random): Player {
-  const voices = Array.from({ length: random.integer(1, 4) }, () => ({
-    tone: overtones(random, random.integer(1, 10)),
-    note: changing(random, 0.1, 1, () => ({ pitchHz: random.logBetween(110, 2000), gain: random.next() })),
+  const vibrato = new Drift(random, 0.08);
+  const depth = random.logBetween(0.001, 0.02);
+  const glidePerTick = random.chance(0.25) ? random.logBetween(0.0005, 0.02) : 0;
+  const voices = Array.from({ length: random.integer(1, 7) }, () => ({
+    tone: overtones(random, random.integer(1, 14)),
+    note: changing(random, 0.1, 1.5, () => ({
+      pitchHz: random.logBetween(80, 1800),
+      gain: random.next(),
+      glide: 1 + glidePerTick * random.between(-1, 1),
+    })),
     kept: random.between(0.93, 1),
   }));
-  const drums = random.chance(0.5) ? knocks(random) : rush(random, 0);
-  const loudness = random.logBetween(2, 50);
+  const backing = together([knocks(random), rush(random, random.between(0, 0.6))]);
+  const loudness = random.logBetween(1, 100);
   return (block) => {
-    drums(block);
+    backing(block);
     for (const { tone, note, kept } of voices) {
       const playing = note();
-      tone.play(block, playing.pitchHz, loudness * (playing.gain *= kept));
+      const pitchHz = (playing.pitchHz *= playing.glide) * (1 + depth * vibrato.step(TICK_S));
+      tone.play(block, pitchHz, loudness * (playing.gain *= kept));
     }
   };
 }
@@ -125,10 +161,11 @@ function played(player: Player): Float32Array {
   return samples;
 }
 
-const KINDS = [robot, robot, machine, machine, knocks, talk, tune, (random: Random): Player => rush(random, 0.6)];
+const KINDS = [robot, robot, machine, machine, knocks, knocks, talk, tune, tune, wind];
 
 export function madeUpNoise(seed: number, index: number): Float32Array {
-  return played(KINDS[index % KINDS.length](new Random(seed, `training noise ${index}`)));
+  const random = new Random(seed, `training noise ${index}`);
+  return played(inRoom(random, KINDS[index % KINDS.length](random)));
 }
 
 /** A microphone's own hiss. */

@@ -14,7 +14,7 @@ export interface Moment {
 
 /** A pace for each frame, as a ratio to the clip's own, with 0 for a pause. */
 function paces(random: Random): () => number {
-  const overall = random.logBetween(0.55, 1.7);
+  const overall = random.logBetween(0.45, 1.65);
   if (random.chance(0.5)) return () => overall;
   const isRobot = random.chance(0.4);
   let pace = 0;
