@@ -44,14 +44,15 @@ export class PouringSource {
     const drawn = this.#drawn;
     const slopeDeg = tiltDeg - drawn.reposeDeg;
     const aboveMl = this.heldMl - retainedMl(this.#shape, slopeDeg);
-    const headMm = 1000 * aboveMl / surfaceMm2(this.#shape, slopeDeg) + this.#sloshMm(degPerS);
-    // Past the horizontal nothing is left to hold the last of it.
-    const isFlowing = slopeDeg > 90 || headMm > (this.#isFlowing ? drawn.partingHeadMm : this.#breakingHeadMm);
+    // Past the horizontal, the last of it gathers at the lip.
+    const gatheredMm = Math.max(0, slopeDeg - 90);
+    const headMm = 1000 * aboveMl / surfaceMm2(this.#shape, slopeDeg) + gatheredMm + this.#sloshMm(degPerS);
+    const isFlowing = headMm > (this.#isFlowing ? drawn.partingHeadMm : this.#breakingHeadMm);
     if (this.#isFlowing && !isFlowing) this.#breakingHeadMm = this.random.between(...drawn.breakingRangeMm);
     this.#isFlowing = isFlowing;
     const unsteady = Math.exp(drawn.unsteadiness * this.#wobble.step(TICK_S));
     if (!isFlowing) return 0;
-    const weirMlPerS = weirFactor(this.#shape, slopeDeg) * 25 * (Math.max(1, headMm) / 5) ** drawn.headExponent;
+    const weirMlPerS = weirFactor(this.#shape, slopeDeg) * 25 * (headMm / 5) ** drawn.headExponent;
     const leavingMl = Math.min(this.heldMl, drawn.lipRatio * unsteady * weirMlPerS * TICK_S);
     this.heldMl -= leavingMl;
     return leavingMl;

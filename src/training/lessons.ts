@@ -14,7 +14,7 @@ import {
 import { PSNN_R_SHAPES } from "../../models/psnn_r.ts";
 import type { Network } from "../../models/store.ts";
 import type { Tensors } from "../../models/weights.ts";
-import { decodeInTurn, wholeSound } from "../devices/ffmpeg.ts";
+import { decodeInTurn, wholeSound } from "../devices/decode.ts";
 import { InputError } from "../errors.ts";
 import { capacityMl } from "../physics/container.ts";
 import { CONTENTS } from "../physics/contents.ts";

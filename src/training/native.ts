@@ -30,9 +30,12 @@ export async function installNativeTensorflow(): Promise<void> {
   await run("npm", ["exec", "--call", "node-pre-gyp rebuild --loglevel=error"], packageDir());
 }
 
+export const isNativeTensorflowBuilt = (): boolean =>
+  existsSync(join(packageDir(), "lib", "napi-v8", "tfjs_binding.node"));
+
 /** Registers the back end named `tensorflow`, if it has been built. */
 export function loadNativeTensorflow(): boolean {
-  if (!existsSync(join(packageDir(), "lib", "napi-v8", "tfjs_binding.node"))) return false;
+  if (!isNativeTensorflowBuilt()) return false;
   // The package calls these, and newer runtimes have removed them.
   Object.assign(util, { isNullOrUndefined: (x: unknown) => x === null || x === undefined, isArray: Array.isArray });
   Deno.env.set("TF_CPP_MIN_LOG_LEVEL", "3");

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 // @ts-types="@types/papaparse"
 import Papa from "papaparse";
-import { decodeInTurn, wholeSound } from "../devices/ffmpeg.ts";
+import { decodeInTurn, wholeSound } from "../devices/decode.ts";
 import { InputError } from "../errors.ts";
 import { clamp } from "../numbers.ts";
 import { type Container, cup } from "../physics/container.ts";

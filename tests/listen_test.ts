@@ -1,0 +1,86 @@
+import assert from "node:assert/strict";
+import { mean } from "../src/numbers.ts";
+import { assertNear, assertRefused } from "./support/checks.ts";
+import { inScratch, psnn } from "./support/cli.ts";
+import { FFMPEG, ffmpeg, testWith } from "./support/peers.ts";
+import { pourSound, writeSound } from "./support/sounds.ts";
+
+const POUR = pourSound(1);
+
+function listenTest(name, fn) {
+  testWith(FFMPEG, name, () =>
+    inScratch(async (dir) => {
+      await writeSound(`${dir}/a.wav`, POUR.samples);
+      await fn(dir, (...args) => psnn(["listen", ...args], { cwd: dir }));
+    }));
+}
+
+listenTest("listen gives a line for each whole window, and follows the pour", async (_dir, listen) => {
+  const { code, lines } = await listen("--json", "a.wav");
+  const windows = lines();
+  assert.equal(code, 0);
+  assert.equal(windows.length, Math.floor(POUR.samples.length / 3200));
+  assert.deepEqual(Object.keys(windows[0]), [
+    "file",
+    "time_s",
+    "pouring",
+    "fill",
+    "fill_low",
+    "fill_high",
+    "headspace_mm",
+  ]);
+  windows.forEach(({ time_s }, i) => assertNear(time_s, 0.2 * (i + 1), 1e-9));
+  assert.ok(windows.slice(1, 5).every(({ pouring }) => !pouring));
+  const during = windows.filter(({ time_s }) => time_s > POUR.startS + 0.2 && time_s < POUR.endS);
+  assert.ok(mean(during.map(({ pouring }) => Number(pouring))) > 0.9);
+  assert.ok(mean(during.map(({ fill, time_s }) => Math.abs(fill - POUR.fillAt(time_s)))) < 0.1);
+  assert.ok(windows.every(({ fill, fill_low, fill_high }) => fill_low <= fill && fill <= fill_high));
+});
+
+listenTest("listen does not hear the future, nor carry one file into the next", async (dir, listen) => {
+  await writeSound(`${dir}/cut.wav`, POUR.samples.subarray(0, 70_000));
+  const byFile = Object.groupBy((await listen("--json", "a.wav", "cut.wav")).lines(), ({ file }) => file);
+  assert.deepEqual(byFile["cut.wav"].map((line) => ({ ...line, file: "a.wav" })), byFile["a.wav"].slice(0, 21));
+});
+
+listenTest("--to marks one stop, and --container ties headspace to the fill", async (_dir, listen) => {
+  const windows = (await listen("--json", "--to", "200g", "--container", "metal-cup", "a.wav")).lines();
+  const stops = windows.filter(({ stop }) => stop);
+  assert.equal(stops.length, 1);
+  assertNear(POUR.fillAt(stops[0].time_s), 200 / 425, 0.1);
+  assertNear(stops[0].headspace_mm, 49, 5);
+  assert.match((await listen("--to", "50%", "a.wav")).stdout, /^a\.wav\n.*pouring.*<- stop here/s);
+});
+
+listenTest("another format, rate or name gives the same estimates", async (dir, listen) => {
+  const forms = {
+    "-stéréo: one dead.wav": ["-af", "pan=stereo|c1=c0", "-ar", "44100", "-c:a", "pcm_s24le"],
+    "phone.m4a": ["-ar", "48000", "-b:a", "128k"],
+  };
+  for (const [name, options] of Object.entries(forms)) await writeSound(`${dir}/${name}`, POUR.samples, ...options);
+  const byFile = Object.groupBy(
+    (await listen("--json", "--", "a.wav", ...Object.keys(forms))).lines(),
+    ({ file }) => file,
+  );
+  for (const name in forms) {
+    assert.ok(mean(byFile["a.wav"].map(({ fill }, i) => Math.abs(fill - byFile[name][i].fill))) < 0.03, name);
+  }
+});
+
+listenTest("a file that cannot be heard gets one line with cause and cure", async (dir, listen) => {
+  await ffmpeg("-f", "lavfi", "-i", "color=d=0.5:s=32x32", `${dir}/mute.mp4`);
+  await Deno.writeTextFile(`${dir}/notes.wav`, "not a recording");
+  await writeSound(`${dir}/blip.wav`, POUR.samples.subarray(0, 1000));
+  assertRefused(await listen("mute.mp4"), /mute.mp4 has no sound track/);
+  assertRefused(await listen("notes.wav"), /notes.wav cannot be read/);
+  assertRefused(await listen("blip.wav"), /under 0.2 s/);
+  assertRefused(await listen("gone.wav"), /gone.wav does not exist/);
+  assertRefused(await listen("--to", "150g", "a.wav"), /needs the container's sizes/);
+  assertRefused(
+    await psnn(["listen", "a.wav", "a.wav"], { cwd: dir, env: { PATH: dir, FFMPEG_PATH: "" } }),
+    /ffmpeg is not installed. Install/,
+  );
+  const { code, lines, stderr } = await listen("--json", "mute.mp4", "a.wav");
+  assert.deepEqual([code, lines()[0].file], [1, "a.wav"]);
+  assert.match(stderr, /mute.mp4/);
+});

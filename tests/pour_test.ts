@@ -1,0 +1,112 @@
+import assert from "node:assert/strict";
+import { setTimeout } from "node:timers/promises";
+import { mean } from "../src/numbers.ts";
+import { assertNear, assertRefused } from "./support/checks.ts";
+import { psnn, psnnUntil } from "./support/cli.ts";
+
+async function pours(...args) {
+  const { code, lines, stderr } = await psnn(["pour", "--json", ...args]);
+  assert.match(stderr, /Simulated rig/);
+  return Object.assign(lines(), { code });
+}
+
+function assertAllReached(trials, count) {
+  assert.equal(trials.length, count);
+  assert.deepEqual(
+    trials.filter(({ outcome, spilled_g, upright }) => outcome !== "reached" || spilled_g || !upright),
+    [],
+  );
+  assert.equal(trials.code, 0);
+}
+
+Deno.test("pour fills a simulated cup to 150 g without ffmpeg, showing its states and its result", async () => {
+  const { code, stdout } = await psnn(["pour", "--pace", "fast"], { env: { PATH: "" } });
+  assert.match(stdout, /Simulated rig.*idle.*pouring.*near-target.*returning.*idle/s);
+  const [, estimateG, truthG] = /reached: target 150.0 g, estimate (\S+) g, truth (\S+) g, time \S+ s\n$/.exec(stdout);
+  for (const weightG of [estimateG, truthG]) assertNear(Number(weightG), 150, 5);
+  assert.equal(code, 0);
+});
+
+Deno.test("50 pours into random containers are within 5 g on average, and each equals its seed alone", async () => {
+  const trials = await pours("--trials", "50", "--container", "random");
+  assertAllReached(trials, 50);
+  assert.ok(mean(trials.map(({ poured_g }) => Math.abs(poured_g - 150))) <= 5);
+  assert.equal(new Set(trials.map(({ container }) => container)).size, 6);
+  assert.deepEqual(trials[0].states, ["idle", "pouring", "near-target", "returning", "idle"]);
+  assert.deepEqual((await pours("--seed", "37", "--container", "random"))[0], trials[36]);
+});
+
+Deno.test("by ear alone, 50 pours to 60 % are within 8 % of capacity on average", async () => {
+  const trials = await pours("--trials", "50", "--container", "random", "--use", "mic", "--to", "60%");
+  assertAllReached(trials, 50);
+  assert.ok(mean(trials.map(({ poured_g, capacity_g }) => Math.abs(poured_g / capacity_g - 0.6))) <= 0.08);
+});
+
+Deno.test("by ear alone, full goes through overflow and back upright", async () => {
+  const trials = await pours("--trials", "50", "--container", "random", "--use", "mic", "--to", "full");
+  assertAllReached(trials, 50);
+  for (const { states } of trials) assert.deepEqual(states.slice(-3), ["overflow", "returning", "idle"]);
+  assert.ok(mean(trials.map(({ poured_g, capacity_g }) => poured_g / capacity_g)) > 0.8);
+});
+
+Deno.test("every content pours to its target, by weight and by volume", async () => {
+  const trials = await pours(
+    "--trials",
+    "16",
+    "--content",
+    "random",
+    "--to",
+    "200 ML",
+    "--container",
+    "top=90,bottom=60,height=110",
+  );
+  assertAllReached(trials, 16);
+  const targets = Object.fromEntries(trials.map(({ content, target_g }) => [content, target_g]));
+  assert.deepEqual(targets, { water: 199.6, milk: 206, soda: 208, rice: 165 });
+  assert.ok(mean(trials.map(({ poured_g, target_g }) => Math.abs(poured_g - target_g))) <= 5);
+});
+
+Deno.test("a target too near the rim stops short as overflow, with exit status 1", async () => {
+  const trials = await pours("--to", "99%");
+  assert.deepEqual([trials[0].outcome, trials[0].spilled_g, trials.code], ["overflow", 0, 1]);
+});
+
+Deno.test("the paper's rule overshoots, as it stops only on reading the target", async () => {
+  const [{ poured_g, states }] = await pours("--stop", "paper", "--to", "5oz");
+  assert.ok(poured_g > 141.7 + 10);
+  assert.deepEqual(states, ["idle", "pouring", "returning", "idle"]);
+});
+
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+  Deno.test(`${signal} in mid-pour tilts back before the program ends, even if sent twice`, async () => {
+    const { code, stdout } = await psnnUntil(["pour"], /s {2}pouring/, async (child) => {
+      await setTimeout(1200);
+      child.kill(signal);
+      await setTimeout(50);
+      child.kill(signal);
+    });
+    assert.match(stdout, /returning .* tilt +\d\d°\n.* idle .* tilt +[01]°\n\nstopped \(stopped by /);
+    assert.equal(code, 1);
+  });
+}
+
+const BAD = [
+  [["--to", "600g"], /above the capacity of plastic-cup, which holds 470 g.*Lower the target/],
+  [["--to", "101%"], /above the container's capacity/],
+  [["--to", "5kg", "--container", "random"], /too much for any container/],
+  [["--to", "2cups"], /Unknown unit "cups".*Use g, kg, oz/],
+  [["--to", "150"], /needs a unit/],
+  [["--to", "1,5kg"], /Cannot read the target/],
+  [["--container", "mug"], /Unknown container "mug".*plastic-bottle/],
+  [["--container", "top=7,bottom=5,height=10"], /out of range.*in mm/],
+  [["--container", "top=75,height=100"], /lacks its bottom/],
+  [["--content", "tea"], /Unknown content "tea"/],
+  [["--model", "psnn-z"], /Unknown model "psnn-z".*psnn-r/],
+  [["--use", "lidar"], /Unknown sensor/],
+  [["--use", "camera"], /nothing would steer/],
+  [["--trials", "0"], /whole number/],
+  [["--trails", "3"], /Did you mean --trials/],
+];
+Deno.test("bad input to pour gets one line with cause and cure, and nothing moves", async () => {
+  for (const [args, pattern] of BAD) assertRefused(await psnn(["pour", ...args]), pattern);
+});

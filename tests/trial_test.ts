@@ -1,0 +1,88 @@
+import assert from "node:assert/strict";
+import { delay, map, takeUntil, timer } from "rxjs";
+import { Core } from "../actors/core.ts";
+import { pouringMachine } from "../machines/pouring.ts";
+import { Controller } from "../src/control/controller.ts";
+import { PourEstimator } from "../src/estimation/pour_estimator.ts";
+import { assertNear } from "./support/checks.ts";
+import { run, trial } from "./support/trials.ts";
+
+function assertReturnedSafely({ ending, truth }, reason) {
+  assert.match(ending.reason, reason);
+  assert.deepEqual([ending.outcome, ending.upright, truth.spilledG], ["fault", true, 0]);
+  assert.ok(truth.tiltDeg < 1.1 && truth.pouredG < 150);
+}
+
+Deno.test("a fresh core fed the same inbox says the same, with every cause before its effect", async () => {
+  const first = trial();
+  const { envelopes, messages } = await run(first);
+  const core = new Core(first.setup);
+  const again = [];
+  core.bus.messages$.subscribe((message) => again.push(message));
+  core.start();
+  for (const envelope of envelopes) core.receive(envelope);
+  core.stop();
+  assert.deepEqual(again, messages);
+  const types = messages.map(({ type }) => type).filter((type) => ["tick", "estimate", "request"].includes(type));
+  assert.match(types.join(" "), /^(tick estimate request ?)+$/);
+});
+
+Deno.test("each window gets one reading and one level, in order, and carries a picture and a weight", async () => {
+  const { messages } = await run(trial());
+  const of = (wanted) => messages.filter(({ type }) => type === wanted);
+  assert.ok(of("reading").length > 40 && of("reading").length >= of("window").length - 1);
+  of("reading").forEach(({ window }, i) => assert.deepEqual([window, of("level")[i].endS], [i, of("window")[i].endS]));
+  assert.ok(
+    of("window").slice(1).every(({ frame, weightG, missingSamples }) => frame && weightG > 0 && !missingSamples),
+  );
+});
+
+Deno.test("a source that runs out ends the pour upright, and says so", async () => {
+  const short = trial();
+  short.world.source.heldMl = 90;
+  const { ending, truth } = await run(short);
+  assert.deepEqual([ending.outcome, ending.upright], ["source-empty", true]);
+  assertNear(truth.pouredG, 90, 1);
+});
+
+Deno.test("the scale carries on when the microphone fails", async () => {
+  const deaf = trial();
+  const { rig } = deaf;
+  rig.microphone = rig.microphone.pipe(map((sound) => sound.atS < 8 ? sound : assert.fail("unplugged")));
+  const { ending, truth } = await run(deaf);
+  assert.equal(ending.outcome, "reached");
+  assertNear(truth.pouredG, 150, 5);
+});
+
+Deno.test("losing the only steering sensor tilts back", async () => {
+  const deaf = trial({ sensors: ["mic"] });
+  deaf.rig.microphone = deaf.rig.microphone.pipe(takeUntil(timer(4000, deaf.rig.clock)));
+  assertReturnedSafely(await run(deaf), /no sensor is left/);
+});
+
+Deno.test("a model that falls behind is a fault", async () => {
+  const slow = trial({ sensors: ["mic"] });
+  const { inference, clock } = slow.rig;
+  slow.rig.inference = (work$) => inference(work$).pipe(delay(1500, clock));
+  assertReturnedSafely(await run(slow), /cannot keep up/);
+});
+
+const PARTS = {
+  controller: [Controller.prototype, "step"],
+  estimator: [PourEstimator.prototype, "tick"],
+  machine: [pouringMachine.implementations.guards, "isNearTarget"],
+};
+for (const [name, [owner, method]] of Object.entries(PARTS)) {
+  Deno.test(`the arm tilts back when the ${name} dies in mid-pour`, async () => {
+    const working = owner[method];
+    try {
+      const result = await run(trial(), ({ type, pouredG }) => {
+        if (type === "estimate" && pouredG > 30) owner[method] = () => assert.fail("planted");
+      });
+      assertReturnedSafely(result, new RegExp(`the ${name} failed: .*planted`, "s"));
+      assert.deepEqual(result.path, ["idle", "pouring", "returning", "idle"]);
+    } finally {
+      owner[method] = working;
+    }
+  });
+}
