@@ -15,6 +15,7 @@ export function aligner(bus: Bus, scene: Scene): Observable<Output> {
     bus.on("sound").pipe(mergeMap((sound) => windows.hear(sound, clock.nowS))),
     bus.on("frame").pipe(feed((frame) => windows.see(frame))),
     bus.on("weight").pipe(feed((weight) => windows.weigh(weight))),
+    bus.on("tilt").pipe(feed((tilt) => windows.tilt(tilt))),
     deadlines$.pipe(mergeMap(() => windows.expire())),
   );
 }

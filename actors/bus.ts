@@ -15,6 +15,10 @@ export class Bus {
     return merge(...types.map((type) => this.#byType.get(type)!)) as Observable<MessageOf<Type>>;
   }
 
+  close(): void {
+    this.#all.complete();
+  }
+
   /** A message sent while another is being delivered waits its turn, so no effect is heard before its cause. */
   publish(message: Message): void {
     queueScheduler.schedule(() => {

@@ -9,6 +9,7 @@ import { startActor, type Stoppable } from "./actor.ts";
 import { aligner } from "./aligner.ts";
 import { Bus } from "./bus.ts";
 import { controller } from "./controller.ts";
+import { cues } from "./cues.ts";
 import { earEstimator, pourEstimator } from "./estimator.ts";
 import { limiter } from "./limiter.ts";
 import { machine } from "./machine.ts";
@@ -26,8 +27,9 @@ export class Core {
       ? {
         aligner: aligner(bus, told),
         estimator: pourEstimator(bus, told),
-        limiter: limiter(bus, told),
-        controller: controller(bus, told),
+        ...told.pourer === "hand"
+          ? { cues: cues(bus) }
+          : { limiter: limiter(bus, told), controller: controller(bus, told) },
         // Last, as it announces its first state at once.
         machine: machine(bus, told),
       }
@@ -59,5 +61,6 @@ export class Core {
 
   stop(): void {
     for (const actor of this.#actors) actor.stop();
+    this.bus.close();
   }
 }

@@ -11,7 +11,13 @@ export function earEstimator(bus: Bus, scene: Scene): Observable<Output> {
   const ear = new EarEstimator(scene);
   return bus.on("reading").pipe(map(({ window, reading }) => {
     const level = ear.hear(reading);
-    return { type: "level", endS: windowEndS(window), isFull: level.fill >= scene.content.fullFill, level };
+    return {
+      type: "level",
+      endS: windowEndS(window),
+      isFull: level.fill >= scene.content.fullFill || reading.isFull === true,
+      level,
+      views: {},
+    };
   }));
 }
 
@@ -23,17 +29,18 @@ export function pourEstimator(bus: Bus, setup: Setup): Observable<Output> {
   let judgedUntilS = 0;
   const judgedWindows$ = merge(
     bus.on("reading").pipe(map(({ window }) => windowEndS(window))),
-    bus.on("window").pipe(filter(() => !health.works("mic")), map(({ endS }) => endS)),
+    bus.on("window").pipe(filter(() => !health.works("model")), map(({ endS }) => endS)),
   ).pipe(filter((endS) => endS > judgedUntilS));
   return merge(
     bus.on("tilt").pipe(feed(({ tiltDeg }) => estimator.tilt(tiltDeg))),
     bus.on("weight").pipe(feed((weight) => estimator.weigh(weight, clock.nowS))),
     bus.on("reading").pipe(feed(({ window, reading }) => estimator.hear(reading, windowEndS(window), clock.nowS))),
     bus.on("window").pipe(feed((window) => health.onWindow(window))),
+    bus.on("start").pipe(feed(() => estimator.start(clock.nowS))),
     bus.on("status").pipe(feed((status) => health.onStatus(status))),
     judgedWindows$.pipe(map((endS): Output => {
       judgedUntilS = endS;
-      return { type: "level", endS, isFull: estimator.isFull, level: estimator.level };
+      return { type: "level", endS, isFull: estimator.isFull, level: estimator.level, views: estimator.views };
     })),
     bus.on("tick").pipe(map(() => estimator.tick(clock.nowS))),
     bus.on("tick").pipe(

@@ -29,5 +29,6 @@ export class Inbox {
   close(): void {
     for (const actor of this.#actors) actor.stop();
     this.core.stop();
+    this.#envelopes.complete();
   }
 }

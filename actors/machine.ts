@@ -1,7 +1,8 @@
 /** Runs the statechart on the bus. */
 import { catchError, filter, map, merge, Observable, skip, startWith } from "rxjs";
-import { createActor, type SnapshotFrom } from "xstate";
+import { type AnyEventObject, createActor, type SnapshotFrom } from "xstate";
 import { type PouringEvent, pouringMachine } from "../machines/pouring.ts";
+import { reasonFor } from "../machines/reasons.ts";
 import { planOf } from "../src/control/plan.ts";
 import { messageOf } from "../src/errors.ts";
 import type { Output, Setup, State } from "../src/messages.ts";
@@ -11,12 +12,13 @@ function run(bus: Bus, setup: Setup, events$: Observable<PouringEvent>): Observa
   return new Observable((subscriber) => {
     const { clock } = bus;
     let last: { state: State; step: string | null } | null = null;
-    const report = ({ value, context }: SnapshotFrom<typeof pouringMachine>): void => {
+    const report = ({ value, context }: SnapshotFrom<typeof pouringMachine>, event: AnyEventObject): void => {
       const [state, step] = typeof value === "string" ? [value, null] : ["near-target" as const, value["near-target"]];
       if (state === last?.state && step === last.step) return;
+      const why = reasonFor(step ?? state, last?.state ?? null, context, event);
       last = { state, step };
       const { mode, outcome, reason, upright } = context;
-      subscriber.next({ type: "transition", atS: clock.nowS, state, step, mode });
+      subscriber.next({ type: "transition", atS: clock.nowS, state, step, mode, event: event.type, why });
       if (state === "idle" && outcome) subscriber.next({ type: "ending", atS: clock.nowS, outcome, reason, upright });
     };
     const actor = createActor(pouringMachine, {
@@ -24,20 +26,22 @@ function run(bus: Bus, setup: Setup, events$: Observable<PouringEvent>): Observa
       clock,
       // A subscriber would never be shown `overflow`, which is left in the step that enters it.
       inspect: (event) =>
-        event.type === "@xstate.microstep" && report(event.snapshot as SnapshotFrom<typeof pouringMachine>),
+        event.type === "@xstate.microstep" &&
+        report(event.snapshot as SnapshotFrom<typeof pouringMachine>, event.event),
     });
     actor.subscribe({ error: (error) => subscriber.error(error) });
-    report(actor.start().getSnapshot());
+    report(actor.start().getSnapshot(), { type: "xstate.init" });
     subscriber.add(() => actor.stop());
     return events$.subscribe((event) => actor.send(event));
   });
 }
 
 export function machine(bus: Bus, setup: Setup): Observable<Output> {
-  const upright$ = bus.on("command").pipe(
-    filter(({ isUpright }) => isUpright),
-    map(() => ({ type: "upright" as const })),
-  );
+  // A person's tilt is not measured: they are done once the pour has fallen quiet.
+  const upright$ = merge(
+    bus.on("command").pipe(filter(({ isUpright }) => isUpright)),
+    bus.on("estimate").pipe(filter(({ isSettled }) => isSettled && setup.pourer === "hand")),
+  ).pipe(map(() => ({ type: "upright" as const })));
   return run(bus, setup, merge(bus.on("start", "stop", "fault", "estimate", "level"), upright$)).pipe(
     // A dead machine would still read `pouring`. A fresh one is told only to return.
     catchError((error) => {

@@ -4,7 +4,7 @@ import type { Rig } from "../src/devices/ports.ts";
 import type { Ending, Envelope, Input, Message, Setup } from "../src/messages.ts";
 import { drive, type Pace } from "../src/time/drive.ts";
 import { TICK_S } from "../src/units.ts";
-import { arm } from "./arm.ts";
+import { arm, hand } from "./arm.ts";
 import { Core } from "./core.ts";
 import { Inbox } from "./inbox.ts";
 import { inference } from "./inference.ts";
@@ -13,12 +13,22 @@ import { sensor } from "./sensor.ts";
 /** The model learns the room, and the scale is tared, in the quiet before Start. */
 export const QUIET_S = 1;
 
+/** All that goes into the core, and all that happens in it. Both complete with the trial. */
+export interface TrialStreams {
+  envelopes$: Observable<Envelope>;
+  messages$: Observable<Message>;
+}
+
 export interface TrialOptions {
   pace: Pace;
   /** Stops the pour. Its reason is reported. */
   interrupted?: AbortSignal;
-  /** Called before anything happens, with all that goes into the core and all that happens in it. */
-  watch?(streams: { envelopes$: Observable<Envelope>; messages$: Observable<Message> }): void;
+  /** Called before anything happens. */
+  watch?(streams: TrialStreams): void;
+  /** News from outside the rig, such as a disk's failure. */
+  news$?: Observable<Input>;
+  /** Flat out, time stands still between windows until this is done. */
+  catchUp?(): Promise<void>;
 }
 
 function operator({ clock }: Rig, interrupted: AbortSignal = new AbortController().signal): Observable<Input> {
@@ -30,7 +40,8 @@ function operator({ clock }: Rig, interrupted: AbortSignal = new AbortController
 }
 
 /** Resolves once the arm is upright again, or has been given up on. */
-export async function runTrial(setup: Setup, rig: Rig, { pace, interrupted, watch }: TrialOptions): Promise<Ending> {
+export async function runTrial(setup: Setup, rig: Rig, options: TrialOptions): Promise<Ending> {
+  const { pace, interrupted, watch, news$, catchUp } = options;
   const core = new Core(setup);
   const inbox = new Inbox(core, rig.clock);
   const { bus } = core;
@@ -38,16 +49,18 @@ export async function runTrial(setup: Setup, rig: Rig, { pace, interrupted, watc
   bus.on("ending").pipe(take(1)).subscribe((message) => ending = message);
   watch?.({ envelopes$: inbox.envelopes$, messages$: bus.messages$ });
   inbox.open({
-    arm: arm(bus, rig.arm, rig.clock),
+    arm: rig.arm && arm(bus, rig.arm, rig.clock),
+    hand: rig.hand && hand(bus, rig.hand, rig.clock),
     microphone: rig.microphone && sensor("mic", rig.microphone),
     camera: rig.camera && sensor("camera", rig.camera),
     scale: rig.scale && sensor("scale", rig.scale),
     inference: rig.inference && inference(bus, rig.inference),
     ticks: interval(1000 * TICK_S, rig.clock).pipe(map((): Input => ({ type: "tick" }))),
     operator: operator(rig, interrupted),
+    news: news$?.pipe(observeOn(rig.clock)),
   });
   try {
-    await drive(rig.clock, pace, () => ending !== null);
+    await drive(rig.clock, pace, () => ending !== null, catchUp);
   } finally {
     inbox.close();
   }

@@ -3,7 +3,7 @@ import { assign, setup } from "xstate";
 import type { Plan } from "../src/control/plan.ts";
 import type { Estimate, Mode, Outcome } from "../src/messages.ts";
 
-type Belief = Pick<Estimate, "pouredG" | "pouredSpreadG" | "stillToLandG" | "readG" | "isSettled" | "isSourceEmpty">;
+type Belief = Pick<Estimate, "progressG" | "pouredSpreadG" | "stillToLandG" | "readG" | "isSettled" | "isSourceEmpty">;
 
 export type PouringEvent =
   | { type: "start" }
@@ -24,7 +24,6 @@ export interface PouringContext extends Plan {
 
 /** One Full window may be a mishearing; each further one costs 0.2 s of flow. */
 export const FULL_WINDOWS = 2;
-export const MOST_TOP_UPS = 2;
 export const RETURN_TIMEOUT_S = 6;
 
 type Guard = (args: { context: PouringContext; event: PouringEvent }) => boolean;
@@ -38,19 +37,21 @@ const pouring = setup({
   guards: {
     isUnused: ({ context }) => context.outcome === null,
     isSourceEmpty: believes((belief) => belief.isSourceEmpty),
-    readsTarget: believes((belief, { rule, targetG }) => rule === "paper" && belief.readG >= targetG),
+    readsTarget: believes((belief, { rule, targetG }) =>
+      (rule === "paper" || rule === "weigh") && belief.readG >= targetG
+    ),
     isNearTarget: believes((belief, { rule, targetG, nearG }) =>
-      rule !== "paper" && belief.pouredG + belief.stillToLandG >= targetG - nearG
+      (rule === "predict" || rule === "full") && belief.progressG + belief.stillToLandG >= targetG - nearG
     ),
     willReachTarget: believes((belief, { rule, targetG }) =>
-      rule === "predict" && belief.pouredG + belief.stillToLandG >= targetG
+      rule === "predict" && belief.progressG + belief.stillToLandG >= targetG
     ),
     isSettled: believes((belief) => belief.isSettled),
-    isSettledShort: believes((belief, { targetG, toleranceG, topUps }) =>
-      belief.isSettled && topUps < MOST_TOP_UPS && belief.pouredG + belief.pouredSpreadG < targetG - toleranceG
+    isSettledShort: believes((belief, { targetG, toleranceG, topUps, mostTopUps }) =>
+      belief.isSettled && topUps < mostTopUps && belief.progressG + belief.pouredSpreadG < targetG - toleranceG
     ),
     isFullAgain: ({ context, event }) =>
-      event.type === "level" && event.isFull && context.fullWindows + 1 >= FULL_WINDOWS,
+      event.type === "level" && event.isFull && context.fullWindows + 1 >= FULL_WINDOWS && context.rule !== "weigh",
     wantsFull: ({ context }) => context.rule === "full",
   },
   actions: {
@@ -66,7 +67,7 @@ const pouring = setup({
     giveUp: assign({
       upright: false,
       outcome: "fault",
-      reason: ({ context }) => [context.reason, "the arm did not come back upright"].filter(Boolean).join("; "),
+      reason: ({ context }) => [context.reason, "the source did not come back upright"].filter(Boolean).join("; "),
     }),
   },
   delays: {

@@ -11,7 +11,7 @@ export function localInference(model: Model, scene: Scene, clock: SchedulerLike,
       return work$.pipe(
         map((work) => {
           if (work.type === "window") {
-            return { type: "reading", window: work.index, reading: run.step(work.frame) } as const;
+            return { type: "reading", window: work.index, reading: run.step(work) } as const;
           }
           run.hear(work.samples);
           return null;

@@ -8,12 +8,14 @@ import { InputError } from "../src/errors.ts";
 import { replaceFile } from "../src/files.ts";
 import { SHIPPED_MODELS_DIR } from "../src/paths.ts";
 import { LOG_BANDS } from "../src/signal/contrasts.ts";
+import type { SpectrogramSettings } from "../src/signal/spectrogram.ts";
 import type { Model } from "./model.ts";
 import { classCount, MEL_BANDS, openPsnnA, psnnAShapes } from "./psnn_a.ts";
 import { openPsnnR, PSNN_R_SHAPES } from "./psnn_r.ts";
 import { type Shapes, tensorsOf } from "./weights.ts";
 
 const FORMAT_VERSION = 1;
+const WEIGHTS_NAME = /^weights-[0-9a-f]{12}\.bin$/;
 
 const sectionSchema = z.object({ bottomMm: z.number(), topMm: z.number(), heightMm: z.number() });
 const networkSchema = z.discriminatedUnion("architecture", [
@@ -40,7 +42,7 @@ export type Network = z.infer<typeof networkSchema>;
 const sha256 = (data: string | Uint8Array): string => createHash("sha256").update(data).digest("hex");
 const weightsName = (hash: string): string => `weights-${hash.slice(0, 12)}.bin`;
 
-function layoutOf(network: Network): { spectrogram: object; shapes: Shapes } {
+function layoutOf(network: Network): { spectrogram: SpectrogramSettings; shapes: Shapes } {
   return network.architecture === "psnn-r"
     ? { spectrogram: LOG_BANDS, shapes: PSNN_R_SHAPES }
     : { spectrogram: MEL_BANDS, shapes: psnnAShapes(classCount(network.trainedFor)) };
@@ -57,8 +59,15 @@ export function saveModel(dir: string, network: Network, weights: Float32Array, 
   replaceFile(join(dir, weightsName(weightsSha256)), bytes);
   replaceFile(join(dir, "model.json"), `${JSON.stringify(manifest, null, 2)}\n`);
   for (const name of readdirSync(dir)) {
-    if (/^weights-[0-9a-f]{12}\.bin$/.test(name) && name !== weightsName(weightsSha256)) rmSync(join(dir, name));
+    if (WEIGHTS_NAME.test(name) && name !== weightsName(weightsSha256)) rmSync(join(dir, name));
   }
+}
+
+/** Keeps a model's files, and nothing else from its folder, in `dir`. */
+export function copyModel({ dir: from }: Model, dir: string): void {
+  mkdirSync(dir, { recursive: true });
+  const names = [...readdirSync(from).filter((name) => WEIGHTS_NAME.test(name)), "model.json"];
+  for (const name of names) replaceFile(join(dir, name), readFileSync(join(from, name)));
 }
 
 function locate(nameOrDir: string): string {
@@ -98,7 +107,12 @@ export function loadModel(nameOrDir: string): Model {
   if (sha256(bytes) !== weightsSha256) throw unusable("has damaged weights");
 
   const weights = tensorsOf(layout.shapes, new Float32Array(bytes.buffer));
-  const identity = { name: basename(resolve(dir)), hash: sha256(JSON.stringify([network, weightsSha256])) };
+  const identity = {
+    dir,
+    spectrogram: layout.spectrogram,
+    name: basename(resolve(dir)),
+    hash: sha256(JSON.stringify([network, weightsSha256])),
+  };
   return network.architecture === "psnn-r"
     ? { ...identity, inputs: ["mic"], trainedFor: null, open: ({ container }) => openPsnnR(weights, container) }
     : {

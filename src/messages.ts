@@ -20,7 +20,8 @@ export interface Scene {
   sensors: Sensor[];
   /** From an event to the stamp on its sample. */
   lagS: Record<Sensor, number>;
-  model: { name: string; hash: string } | null;
+  /** `inputs` are the sensors that it reads. */
+  model: { name: string; hash: string; inputs: Sensor[] } | null;
 }
 
 export interface Limits {
@@ -36,8 +37,12 @@ export interface Limits {
 export interface Setup extends Scene {
   container: Container;
   target: Target;
-  stopRule: "predict" | "paper";
-  source: Source;
+  /** `paper` stops on reading the target. `weigh` does too, and takes no notice of Full: it is for collecting overflows. */
+  stopRule: "predict" | "paper" | "weigh";
+  /** A person is given cues instead of tilts. Their reaction time stands in `armLagS`. */
+  pourer: "robot" | "hand";
+  /** Null if its sizes are unknown. */
+  source: Source | null;
   /** From the source's lip down to the container's rim. */
   gapMm: number;
   armLagS: number;
@@ -75,7 +80,7 @@ export interface Tilt {
 
 export interface DeviceStatus {
   type: "status";
-  device: Sensor | "arm" | "model";
+  device: Sensor | "arm" | "model" | "disk";
   ok: boolean;
   detail: string;
 }
@@ -88,6 +93,8 @@ export interface Reading {
   fillLow: number;
   fillHigh: number;
   headspaceMm: number;
+  /** An overflow model's verdict. One that knows no more than this gives the interval 0 to 1. */
+  isFull?: boolean;
 }
 
 /** Everything that enters the core. */
@@ -117,6 +124,7 @@ export interface Window {
   /** The newest that arrived while this window was open. */
   frame: Frame | null;
   weightG: number | null;
+  tiltDeg: number | null;
 }
 
 /** How full the container is. `fillLow` to `fillHigh` should hold the truth nine times in ten. */
@@ -144,6 +152,8 @@ export interface Estimate extends Level {
   /** What has left the source so far. */
   pouredG: number;
   pouredSpreadG: number;
+  /** What counts towards the target: for a level, what the container held at the start as well. */
+  progressG: number;
   flowGPerS: number;
   /** What would still leave the source if the arm were told to tilt back now. */
   stillToLandG: number;
@@ -155,6 +165,13 @@ export interface Estimate extends Level {
   /** Nothing has flowed for long enough that every sensor has caught up. */
   isSettled: boolean;
   isSourceEmpty: boolean;
+}
+
+/** What one source of news last said on its own. `weight` is the share of its disagreement that moved the estimate. */
+export interface View {
+  amountG: number;
+  spreadG: number;
+  weight: number;
 }
 
 export type State = "idle" | "pouring" | "near-target" | "overflow" | "returning";
@@ -171,7 +188,12 @@ export interface Transition {
   /** The state nested in it, if any. */
   step: string | null;
   mode: Mode;
+  /** The machine's event that caused it, and the reason in plain words. */
+  event: string;
+  why: string;
 }
+
+export type Cue = "pour" | "slow" | "stop";
 
 export interface Ending {
   type: "ending";
@@ -187,12 +209,15 @@ export type Output =
   | { type: "heard"; samples: Float32Array }
   | Window
   /** One for each window, once its reading is in. */
-  | { type: "level"; endS: number; isFull: boolean; level: Level }
+  | { type: "level"; endS: number; isFull: boolean; level: Level; views: { model?: View; scale?: View } }
   | Estimate
   | Transition
   /** The controller's wish, and what the limiter lets through to the arm. */
   | { type: "request"; tiltDeg: number }
   | { type: "command"; tiltDeg: number; isUpright: boolean }
+  | { type: "cue"; cue: Cue }
+  /** Something went wrong, and the pour carries on without it. */
+  | { type: "warning"; reason: string }
   | { type: "fault"; reason: string }
   | Ending;
 

@@ -3,10 +3,10 @@ import { createActor } from "xstate";
 import { pouringMachine } from "../machines/pouring.ts";
 import { TimerQueue } from "../src/time/timer_queue.ts";
 
-const PLAN = { rule: "predict", targetG: 150, nearG: 30, toleranceG: 3, longestPourS: 60 };
-const estimate = (pouredG, more = {}) => ({
+const PLAN = { rule: "predict", targetG: 150, nearG: 30, toleranceG: 3, mostTopUps: 2, longestPourS: 60 };
+const estimate = (progressG, more = {}) => ({
   type: "estimate",
-  pouredG,
+  progressG,
   pouredSpreadG: 0.5,
   stillToLandG: 0,
   readG: 0,
@@ -14,7 +14,7 @@ const estimate = (pouredG, more = {}) => ({
   isSourceEmpty: false,
   ...more,
 });
-const settled = (pouredG, more = {}) => estimate(pouredG, { isSettled: true, ...more });
+const settled = (progressG, more = {}) => estimate(progressG, { isSettled: true, ...more });
 const START = { type: "start" };
 const STOP = { type: "stop", reason: "asked" };
 const FAULT = { type: "fault", reason: "broke" };

@@ -23,7 +23,7 @@ function stepThrough(run, samples, nextSize = () => 3200) {
   for (let at = 0; at < samples.length;) {
     const size = Math.min(nextSize(), 3200 - at % 3200);
     run.hear(samples.subarray(at, at += size));
-    if (at % 3200 === 0 && at <= samples.length) readings.push(run.step(null));
+    if (at % 3200 === 0 && at <= samples.length) readings.push(run.step({ frame: null }));
   }
   return readings;
 }

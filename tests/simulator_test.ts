@@ -52,7 +52,7 @@ Deno.test("what does not fit is spilled, nothing is lost, and the scale weighs w
 
 Deno.test("the camera sees the level through plastic and not through metal", () => {
   const changedPixels = (name) => {
-    const { world } = trial({ container: vesselNamed(name), content: "soda" });
+    const { world } = trial({ container: name, content: "soda" });
     const before = world.camera.picture().pixels;
     hold(world, tiltUntilFlowing(world) + 12, 5);
     hold(world, 0, 2);

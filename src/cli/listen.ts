@@ -1,6 +1,7 @@
 import { listenTo } from "../../actors/listening.ts";
 import { FULL_WINDOWS } from "../../machines/pouring.ts";
 import { useWasmBackend } from "../../models/backend.ts";
+import { modelRecord } from "../../models/model.ts";
 import { loadModel } from "../../models/store.ts";
 import { decodeInTurn } from "../devices/decode.ts";
 import { FfmpegMissingError } from "../devices/ffmpeg.ts";
@@ -52,12 +53,15 @@ export async function listen(files: string[], options: ListenOptions): Promise<n
   const windowsToStop = options.to?.unit === "full" ? FULL_WINDOWS : 1;
   await useWasmBackend();
   const model = loadModel(options.model);
+  if (model.inputs.join() !== "mic") {
+    throw new InputError(`${model.name} needs more than sound. Listen with a model that hears alone.`);
+  }
   const scene: Scene = {
     container,
     content,
     sensors: ["mic"],
     lagS: { mic: 0, camera: 0, scale: 0 },
-    model: { name: model.name, hash: model.hash },
+    model: modelRecord(model),
   };
 
   const terminal = new Terminal();

@@ -1,81 +1,87 @@
-import { runTrial } from "../../actors/trial.ts";
+import { existsSync } from "node:fs";
 import { useWasmBackend } from "../../models/backend.ts";
-import type { Model } from "../../models/model.ts";
 import { loadModel } from "../../models/store.ts";
 import { InputError } from "../errors.ts";
-import { type Sensor, SENSORS, type Setup } from "../messages.ts";
-import { CONTENTS } from "../physics/contents.ts";
-import { targetFill } from "../physics/target.ts";
-import { drawScenario, type Wish } from "../simulator/scenario.ts";
+import type { Sensor, Setup } from "../messages.ts";
+import { isTrialName } from "../recording/folder.ts";
 import type { Pace } from "../time/drive.ts";
+import { type Conduct, conduct } from "./conduct.ts";
+import type { DashboardOptions } from "./dashboard_operator.ts";
+import type { RigOptions } from "./real_station.ts";
 import { interruptibly } from "./signals.ts";
-import { simulatedTrial } from "./simulated_trial.ts";
-import { Terminal } from "./terminal.ts";
-import { describeSeries, describeTrial, showProgress, TrialNotes, type TrialReport } from "./trial_report.ts";
+import { simulatedStation, type SimulatorOptions } from "./simulated_station.ts";
+import type { Operator, Order, Station } from "./station.ts";
+import { terminalOperator } from "./terminal_operator.ts";
 
-export interface PourOptions extends Wish {
+export interface PourOptions extends Order, SimulatorOptions, RigOptions, DashboardOptions {
   use?: Sensor[];
   model: string;
   stop: Setup["stopRule"];
   trials: number;
-  seed: number;
+  record?: string;
   pace?: Pace;
   json?: boolean;
 }
 
-function steeringSensors(wanted: Sensor[] | undefined, model: Model): Sensor[] {
-  const sensors = wanted ?? (model.trainedFor ? model.inputs : [...SENSORS]);
-  if (sensors.some((sensor) => sensor === "scale" || model.inputs.includes(sensor))) return sensors;
-  throw new InputError(`${model.name} does not read the camera, so nothing would steer. Add mic or scale to --use.`);
+/** Gives the exit status: 0 if every trial that was begun reached its target cleanly. */
+async function runSeries(station: Station, operator: Operator, how: Omit<Conduct, "watch">): Promise<number> {
+  let status = 0;
+  for (let order; !how.interrupted.aborted && (order = await operator.nextOrder());) {
+    try {
+      const trial = await station.prepare(order);
+      if (!await operator.confirm(trial)) return 1;
+      const report = await conduct(trial, { ...how, watch: (streams, stop) => operator.watch(trial, streams, stop) });
+      operator.finish(report);
+      if (report.outcome !== "reached" || report.spilled_g) status = 1;
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      operator.refuse(error);
+    }
+  }
+  return status;
+}
+
+function checkRecordingPlace({ record, trials, ui }: PourOptions): void {
+  if (!record || !isTrialName(record)) return;
+  if (trials > 1 || ui) throw new InputError(`${record} can hold only one trial. Give --record a folder.`);
+  if (existsSync(record)) throw new InputError(`${record} exists, and is never overwritten. Choose another name.`);
+}
+
+async function operatorFor(
+  station: Station,
+  orders: Order[],
+  options: PourOptions,
+  interrupted: AbortSignal,
+): Promise<Operator> {
+  if (options.ui) {
+    return await (await import("./dashboard_operator.ts")).dashboardOperator(station, orders[0], options, interrupted);
+  }
+  // Every order is checked before the first one moves.
+  for (const order of orders) station.check(order);
+  const operator = terminalOperator(station, orders, {
+    json: options.json,
+    isWatched: station.isReal || orders.length === 1,
+  });
+  return station.isReal ? (await import("./real_station.ts")).atTheRig(operator, options, interrupted) : operator;
 }
 
 export async function pour(options: PourOptions): Promise<number> {
-  const seeds = Array.from({ length: options.trials }, (_, i) => options.seed + i);
-  // Every trial's target is checked before the first one moves.
-  for (const seed of seeds) {
-    const { vessel, content } = drawScenario(options, seed);
-    targetFill(options.to, vessel.container, CONTENTS[content]);
-  }
+  const { to, container, content, trials, use, stop, json, rig, ui } = options;
+  const orders = Array.from({ length: trials }, (_, i): Order => ({ to, container, content, seed: options.seed + i }));
+  checkRecordingPlace(options);
+  if (options.dryRun && !rig) throw new InputError("--dry-run is for a real arm. Give --rig too.");
   await useWasmBackend();
-  const model = loadModel(options.model);
-  const sensors = steeringSensors(options.use, model);
-  const listener = sensors.includes("mic") ? model : null;
-  const showsProgress = !options.json && options.trials === 1;
-  const pace = options.pace ?? (showsProgress ? "real" : "fast");
-
-  const terminal = new Terminal();
-  const steering = sensors.filter((sensor) => sensor !== "camera").map((sensor) =>
-    sensor === "mic" ? `mic (${model.name})` : sensor
-  );
-  const notice = `Simulated rig: no hardware moves. Steered by ${steering.join(" and ")}.`;
-  if (options.json) console.error(notice);
-  else terminal.print(notice);
-
+  const steering = { model: loadModel(options.model), use, stop };
+  const pace = options.pace ?? (rig || ui || (trials === 1 && !json) ? "real" : "fast");
+  const record = options.record ?? (rig ? "trials" : undefined);
   return await interruptibly(async (interrupted) => {
-    const reports: TrialReport[] = [];
-    for (const seed of seeds) {
-      const { setup, rig, world } = simulatedTrial(options, seed, sensors, listener);
-      const notes = new TrialNotes();
-      const ending = await runTrial(setup, rig, {
-        pace,
-        interrupted,
-        watch: ({ messages$ }) => {
-          messages$.subscribe((message) => notes.note(message));
-          if (showsProgress) showProgress(terminal, setup, messages$);
-        },
-      });
-      const report = notes.report(seed, setup, ending, world.truth);
-      reports.push(report);
-      if (options.json) terminal.print(JSON.stringify(report));
-      else {terminal.print(
-          `${showsProgress ? "\n" : `seed ${seed}, ${report.content} into ${report.container}, `}${
-            describeTrial(report)
-          }`,
-        );}
-      if (interrupted.aborted || terminal.isClosed) break;
-    }
-    if (!options.json && !showsProgress) terminal.print(`\n${describeSeries(reports)}`);
-    const isGood = ({ outcome, spilled_g }: TrialReport): boolean => outcome === "reached" && spilled_g === 0;
-    return reports.length === seeds.length && reports.every(isGood) ? 0 : 1;
+    await using cleanUp = new AsyncDisposableStack();
+    const station = rig
+      ? await (await import("./real_station.ts")).openRealStation(rig, steering, options)
+      : simulatedStation(steering, options);
+    cleanUp.defer(() => station.close());
+    const operator = await operatorFor(station, orders, options, interrupted);
+    cleanUp.defer(() => operator.close());
+    return await runSeries(station, operator, { pace, interrupted, record });
   });
 }

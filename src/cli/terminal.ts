@@ -31,3 +31,5 @@ export function bar(share: number, width = 20): string {
   const filled = Math.round(width * Math.min(1, Math.max(0, share)));
   return "█".repeat(filled) + "·".repeat(width - filled);
 }
+
+export const grams = (weightG: number): string => `${weightG.toFixed(1)} g`;

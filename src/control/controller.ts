@@ -46,9 +46,9 @@ export class Controller {
     const { content, armLagS, stopRule } = this.setup;
     if (!source) return mode === "hold-back" ? this.#tiltDeg : this.#searchDeg();
     if (mode === "hold-back") return Math.min(this.#tiltDeg, tiltForFlowDeg(this.setup, source, 0) - HOLD_BACK_DEG);
-    const leftMl = this.#targetMl - (estimate.pouredG + estimate.stillToLandG) / content.densityGPerMl;
+    const leftMl = this.#targetMl - (estimate.progressG + estimate.stillToLandG) / content.densityGPerMl;
     const mostMlPerS = Math.max(this.#finishMlPerS, this.#fullFlowMlPerS * (mode === "finish" ? 0.6 : 1));
-    const flowMlPerS = stopRule === "paper" ? mostMlPerS : clamp(leftMl / TAPER_S, this.#finishMlPerS, mostMlPerS);
+    const flowMlPerS = stopRule !== "predict" ? mostMlPerS : clamp(leftMl / TAPER_S, this.#finishMlPerS, mostMlPerS);
     // The arm will get there only after its lag, and by then the source holds less.
     const heldMl = source.heldMl - armLagS * estimate.flowGPerS / content.densityGPerMl / source.sizeRatio;
     return tiltForFlowDeg(this.setup, { ...source, heldMl }, flowMlPerS);

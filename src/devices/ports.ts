@@ -1,6 +1,6 @@
 /** What a trial needs of a rig. Nothing downstream can tell a real device from a simulated one. */
 import type { Observable } from "rxjs";
-import type { DeviceStatus, Frame, MessageOf, Sound, Tilt, Weight, Window } from "../messages.ts";
+import type { Cue, DeviceStatus, Frame, MessageOf, Sound, Tilt, Weight, Window } from "../messages.ts";
 import type { TimerQueue } from "../time/timer_queue.ts";
 
 export type Samples<Sample> = Observable<Sample | DeviceStatus>;
@@ -11,15 +11,23 @@ export interface Arm {
   command(tiltDeg: number): void;
 }
 
+/** A person who pours. */
+export interface Hand {
+  cue(cue: Cue): void;
+}
+
 /** Runs a model outside the core. Its readings must come later, never during the call that caused them. */
 export type Inference = (work$: Observable<MessageOf<"heard"> | Window>) => Samples<MessageOf<"reading">>;
 
 export interface Rig {
-  /** The time on which the devices run and their samples are stamped. */
+  /** The trial's clock, from 0. Samples are stamped on it, and it stamps their arrival. */
   clock: TimerQueue;
+  /** Chunks must follow on from each other, and be on the grid of 16-bit sound to be stored compactly. */
   microphone?: Samples<Sound>;
   camera?: Samples<Frame>;
   scale?: Samples<Weight>;
   inference?: Inference;
-  arm: Arm;
+  /** Exactly one of these. */
+  arm?: Arm;
+  hand?: Hand;
 }

@@ -2,20 +2,16 @@
  * Follows a pour from its first flow. The measured tilt drives a model of the source, and each sensor's late, noisy
  * word on the amount corrects that model, so the estimate is of now and not of half a second ago.
  */
-import type { Reading, Setup, SourceBelief } from "../messages.ts";
+import type { Setup, SourceBelief } from "../messages.ts";
 import { clamp } from "../numbers.ts";
-import { capacityMl } from "../physics/container.ts";
 import { BREAKING_HEAD_MM, headMm, type Lip, lipAt, lipFlowMlPerS } from "../physics/lip.ts";
 import { TICK_S } from "../units.ts";
+import { type AmountFilter, EAR_ERROR_MEMORY_S } from "./amount_filter.ts";
 import { Kalman, type Vector } from "./kalman.ts";
 
 /** The parts of the state. Ratios are kept as logarithms; the ear's error is in units of its own stated spread. */
 const [HELD_ML, POURED_ML, LOG_SIZE, LOG_LIP, EAR_ERROR, EXTRA_SCALE_LAG_S] = [0, 1, 2, 3, 4, 5];
 const NUDGES = [0.05, 0.05, 0.001, 0.001, 0.001, 0.005];
-/** A model that misjudges one window misjudges the next ones alike, for about this long. */
-const EAR_ERROR_MEMORY_S = 5;
-/** A 90 % interval is this many standard deviations wide. */
-export const INTERVAL_SPREADS = 3.29;
 /** A stream that has started runs on down to about this head. */
 const PARTING_HEAD_MM = 1;
 const FORECAST_STEP_S = 0.03;
@@ -37,7 +33,7 @@ function drain(state: Vector, moment: Moment, durationS: number): void {
   state[POURED_ML] += leavingMl;
 }
 
-export class FlowFilter {
+export class FlowFilter implements AmountFilter {
   readonly #kalman: Kalman;
   /** The last two seconds, newest last. */
   readonly #moments: Moment[] = [];
@@ -88,21 +84,20 @@ export class FlowFilter {
     ]);
   }
 
-  /** Takes the scale's word. The jet's push on the pan equals the weight in the air, so it shows what has left the lip. */
-  weigh(pouredMl: number, ageS: number): void {
-    const spreadMl = Math.hypot(0.3, 0.3 * this.setup.scaleStepG, 0.04 * this.flowMlPerS);
-    this.#correct(pouredMl, spreadMl, (state) => this.#pouredAgo(state, ageS + state[EXTRA_SCALE_LAG_S]));
+  weigh(pouredMl: number, spreadMl: number, ageS: number): number {
+    return this.#correct(pouredMl, spreadMl, (state) => this.#pouredAgo(state, ageS + state[EXTRA_SCALE_LAG_S]));
   }
 
-  hear({ fill, fillLow, fillHigh }: Reading, ageS: number): void {
-    const holdsMl = capacityMl(this.setup.container);
-    const spreadMl = holdsMl * Math.max(0.02, (fillHigh - fillLow) / INTERVAL_SPREADS);
-    this.#correct(
-      fill * holdsMl,
+  hear(containedMl: number, spreadMl: number, ageS: number): number {
+    return this.#correct(
+      containedMl,
       0.7 * spreadMl,
       (state) => this.#pouredAgo(state, ageS) + spreadMl * state[EAR_ERROR],
     );
   }
+
+  /** Silence is no proof that nothing flows: the tilt says more. */
+  hearQuiet(): void {}
 
   /** What would still pour if the arm, now moving at `degPerS`, were told to go back. */
   stillToLandMl(tiltDeg: number, degPerS: number): number {
@@ -139,12 +134,13 @@ export class FlowFilter {
     return state[POURED_ML];
   }
 
-  #correct(measuredMl: number, spreadMl: number, expect: (state: Vector) => number): void {
-    this.#kalman.correct(measuredMl, spreadMl, expect);
+  #correct(measuredMl: number, spreadMl: number, expect: (state: Vector) => number): number {
+    const gains = this.#kalman.correct(measuredMl, spreadMl, expect);
     // A wild reading must not leave a source that no tilt could steer.
     const { state } = this.#kalman;
     state[LOG_SIZE] = clamp(state[LOG_SIZE], -0.5, 0.5);
     state[LOG_LIP] = clamp(state[LOG_LIP], -1.2, 1);
     state[EXTRA_SCALE_LAG_S] = clamp(state[EXTRA_SCALE_LAG_S], -0.8 * this.setup.lagS.scale, 0.4);
+    return gains[POURED_ML];
   }
 }

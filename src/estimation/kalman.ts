@@ -38,8 +38,8 @@ export class Kalman {
     this.state = moved;
   }
 
-  /** `expect` gives the measurement that a state would cause. */
-  correct(measured: number, spread: number, expect: (state: Vector) => number): void {
+  /** `expect` gives the measurement that a state would cause. Gives how far each part moved for a unit of surprise. */
+  correct(measured: number, spread: number, expect: (state: Vector) => number): number[] {
     const size = this.#size;
     const covariance = this.#covariance;
     const expected = expect(this.state);
@@ -54,6 +54,7 @@ export class Kalman {
       this.state[row] += shared[row] / variance * (measured - expected);
       for (let i = 0; i < size; i++) covariance[row * size + i] -= shared[row] * shared[i] / variance;
     }
+    return shared.map((value) => value / variance);
   }
 
   #timesTransposed(a: Float64Array, b: Float64Array): Float64Array {

@@ -1,13 +1,17 @@
-/** Every belief about a robot's pour: when the flow began, how much has gone, and what is still to come. */
-import type { Estimate, Level, Reading, Setup, Weight } from "../messages.ts";
+/** Every belief about a pour: when the flow began, how much has gone, and what is still to come. */
+import type { Estimate, Level, Reading, Setup, View, Weight } from "../messages.ts";
 import { clamp } from "../numbers.ts";
 import { capacityMl, headspaceMm } from "../physics/container.ts";
 import { fallTimeS } from "../physics/source.ts";
 import { TICK_S, WINDOW_S } from "../units.ts";
 import { isHeardPouring } from "./ear.ts";
-import { FlowFilter, INTERVAL_SPREADS } from "./flow_filter.ts";
+import type { AmountFilter } from "./amount_filter.ts";
+import { FlowFilter } from "./flow_filter.ts";
+import { HandFilter } from "./hand_filter.ts";
 import { Health } from "./health.ts";
 
+/** A 90 % interval is this many standard deviations wide. */
+const INTERVAL_SPREADS = 3.29;
 const HISTORY_TICKS = 300;
 const RATE_TICKS = 10;
 /** Less than this is no flow worth waiting for. */
@@ -23,7 +27,9 @@ export class PourEstimator {
   /** One a tick, newest last. */
   readonly #tiltsDeg: number[] = [];
   #tiltDeg = 0;
-  #filter: FlowFilter | null = null;
+  #filter: AmountFilter | null = null;
+  #startedAtS = Infinity;
+  #views: { model?: View; scale?: View } = {};
   #onset = { atS: 0, pouringWindows: 0, quietWindows: 0, isWeighed: false };
   #tare = { sumG: 0, count: 0 };
   #weighedG = 0;
@@ -33,9 +39,13 @@ export class PourEstimator {
   #stillToLandMl = 0;
 
   constructor(private readonly setup: Setup) {
-    this.health = new Health(setup.sensors);
+    this.health = new Health(setup);
     this.#holdsMl = capacityMl(setup.container);
     this.#fallS = fallTimeS(setup.gapMm + headspaceMm(setup.container, 0.3));
+  }
+
+  start(nowS: number): void {
+    this.#startedAtS = nowS;
   }
 
   tilt(tiltDeg: number): void {
@@ -47,7 +57,7 @@ export class PourEstimator {
     if (!this.health.works("scale")) return;
     const { lagS, scaleStepG, content } = this.setup;
     const tare = this.#tare;
-    if (!tare.count || (this.#tiltDeg < 1 && !this.#filter)) {
+    if (!tare.count || (!this.#canFlow && !this.#filter)) {
       tare.sumG += weightG;
       tare.count++;
       return;
@@ -58,25 +68,38 @@ export class PourEstimator {
       if (!this.#filter) this.#begin(trueAtS - 0.3, 0.25, nowS);
       this.#onset.isWeighed = true;
     } else if (!this.#onset.isWeighed && trueAtS > this.#onset.atS + 1) this.#filter = null;
-    this.#filter?.weigh(this.#weighedG / content.densityGPerMl, nowS - trueAtS);
+    // The jet's push on the pan equals the weight in the air, so a scale shows all that has left the lip.
+    const spreadG = Math.hypot(0.3, 0.3 * scaleStepG, 0.04 * (this.#filter?.flowMlPerS ?? 0));
+    const weight = this.#filter?.weigh(
+      this.#weighedG / content.densityGPerMl,
+      spreadG / content.densityGPerMl,
+      nowS - trueAtS,
+    );
+    this.#views = { ...this.#views, scale: { amountG: this.#weighedG, spreadG, weight: weight ?? 0 } };
   }
 
   hear(reading: Reading, endS: number, nowS: number): void {
     this.health.onReading(reading);
-    if (!this.health.works("mic")) return;
+    if (!this.health.works("model")) return;
     this.#reading = reading;
-    const leftLipAtS = endS - this.setup.lagS.mic - this.#fallS;
-    const onset = this.#onset;
+    const { lagS, model, content } = this.setup;
+    const leftLipAtS = endS - Math.max(...model!.inputs.map((sensor) => lagS[sensor]), 0) - this.#fallS;
+    const width = reading.fillHigh - reading.fillLow;
+    const amountMl = reading.fill * this.#holdsMl;
+    const spreadMl = this.#holdsMl * Math.max(0.02, width / INTERVAL_SPREADS);
+    let weight = 0;
     if (isHeardPouring(reading)) {
-      // Nothing leaves an upright source, whatever is heard.
-      if (!this.#filter && this.#tiltDeg > 2) this.#begin(leftLipAtS - 0.8 * WINDOW_S, 0.12, nowS);
+      if (!this.#filter && this.#canFlow) this.#begin(leftLipAtS - 0.8 * WINDOW_S, 0.12, nowS);
       this.#onset.pouringWindows++;
-      this.#filter?.hear(reading, nowS - leftLipAtS);
-    } else if (
-      !onset.isWeighed && onset.pouringWindows < CONFIRMING_WINDOWS && ++onset.quietWindows >= REFUTING_WINDOWS
-    ) {
-      this.#filter = null;
+      if (width < 1) weight = this.#filter?.hear(amountMl, spreadMl, nowS - leftLipAtS) ?? 0;
+    } else {
+      const onset = this.#onset;
+      const isDoubtful = !onset.isWeighed && onset.pouringWindows < CONFIRMING_WINDOWS;
+      if (isDoubtful && ++onset.quietWindows >= REFUTING_WINDOWS) this.#filter = null;
+      if (!this.health.works("scale")) this.#filter?.hearQuiet();
     }
+    const density = content.densityGPerMl;
+    this.#views = { ...this.#views, model: { amountG: amountMl * density, spreadG: spreadMl * density, weight } };
   }
 
   tick(nowS: number): Estimate {
@@ -99,6 +122,7 @@ export class PourEstimator {
       ...this.level,
       pouredG: (filter?.pouredMl ?? 0) * density,
       pouredSpreadG: (filter?.pouredSpreadMl ?? 0) * density,
+      progressG: (filter?.pouredMl ?? 0) * density,
       flowGPerS: flowMlPerS * density,
       stillToLandG: this.#stillToLandMl * density,
       readG: hasScale ? this.#weighedG : (this.#reading?.fill ?? 0) * this.#holdsMl * density,
@@ -127,8 +151,18 @@ export class PourEstimator {
     const { fill, fillHigh } = this.level;
     const coming = this.#stillToLandMl / this.#holdsMl;
     // A scale cannot know what the container held at the start, so the ear may overrule it, but only when sure.
-    const heardFill = this.health.works("mic") ? this.#reading?.[this.health.works("scale") ? "fillLow" : "fill"] : 0;
-    return (heardFill ?? 0) >= fullFill || fill + coming >= fullFill || fillHigh + coming >= 0.97;
+    const heardFill = this.health.works("model") ? this.#reading?.[this.health.works("scale") ? "fillLow" : "fill"] : 0;
+    return this.#reading?.isFull === true || (heardFill ?? 0) >= fullFill || fill + coming >= fullFill ||
+      fillHigh + coming >= 0.97;
+  }
+
+  get views(): { model?: View; scale?: View } {
+    return this.#views;
+  }
+
+  /** Nothing leaves an upright source, or a person's before they are asked, whatever is heard. */
+  get #canFlow(): boolean {
+    return this.setup.pourer === "hand" ? this.#startedAtS < Infinity : this.#tiltDeg > 1.5;
   }
 
   #degPerS(ticksAgo: number): number {
@@ -140,7 +174,9 @@ export class PourEstimator {
   #begin(onsetS: number, doubtS: number, nowS: number): void {
     const ticksAgo = Math.max(1, Math.round((nowS - onsetS) / TICK_S));
     const tiltsDeg = this.#tiltsDeg.slice(-ticksAgo);
-    const filter = new FlowFilter(this.setup, tiltsDeg[0] ?? 0, doubtS * this.#degPerS(ticksAgo));
+    const filter = this.setup.pourer === "hand"
+      ? new HandFilter(this.setup)
+      : new FlowFilter(this.setup, tiltsDeg[0] ?? 0, doubtS * this.#degPerS(ticksAgo));
     for (const tiltDeg of tiltsDeg) filter.tick(tiltDeg);
     this.#filter = filter;
     this.#onset = { atS: onsetS, pouringWindows: 0, quietWindows: 0, isWeighed: false };

@@ -15,7 +15,12 @@ export interface Lip {
 /** About how far above the lip a content stands before it first flows. */
 export const BREAKING_HEAD_MM = 3;
 
-export function lipAt({ source, content }: Told, tiltDeg: number): Lip {
+/** What a source of unknown size is taken for. Taking it for too large only makes a pour slower. */
+const LARGE_SOURCE = { diameterMm: 110, heightMm: 200 };
+
+export function lipAt(told: Told, tiltDeg: number): Lip {
+  const { content } = told;
+  const source = told.source ?? LARGE_SOURCE;
   const slopeDeg = tiltDeg - content.reposeDeg;
   return {
     retainedMl: retainedMl(source, slopeDeg),

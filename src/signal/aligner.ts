@@ -1,5 +1,5 @@
 /** Cuts the sensors' streams into windows of 0.2 s on one grid. */
-import type { Frame, MessageOf, Sound, Weight, Window } from "../messages.ts";
+import type { Frame, MessageOf, Sound, Tilt, Weight, Window } from "../messages.ts";
 import { round } from "../numbers.ts";
 import { SAMPLE_RATE_HZ, WINDOW_S, WINDOW_SAMPLES } from "../units.ts";
 
@@ -16,6 +16,7 @@ export class Aligner {
   #missingSamples = 0;
   #frame: Frame | null = null;
   #weight: Weight | null = null;
+  #tilt: Tilt | null = null;
 
   /** Without a microphone no sound is passed on, and each window closes on time. */
   constructor(private readonly hasMicrophone: boolean) {}
@@ -47,6 +48,10 @@ export class Aligner {
     if (weight.atS >= (this.#weight?.atS ?? -Infinity)) this.#weight = weight;
   }
 
+  tilt(tilt: Tilt): void {
+    if (tilt.atS >= (this.#tilt?.atS ?? -Infinity)) this.#tilt = tilt;
+  }
+
   /** Closes the open window without the rest of its sound. */
   expire(): Aligned[] {
     const aligned: Aligned[] = [];
@@ -74,9 +79,10 @@ export class Aligner {
       missingSamples: this.#missingSamples,
       frame: this.#frame,
       weightG: this.#weight?.weightG ?? null,
+      tiltDeg: this.#tilt?.tiltDeg ?? null,
     });
     this.#index++;
     this.#filled = this.#missingSamples = 0;
-    this.#frame = this.#weight = null;
+    this.#frame = this.#weight = this.#tilt = null;
   }
 }

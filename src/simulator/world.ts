@@ -4,6 +4,7 @@ import { capacityMl, headspaceMm, resized } from "../physics/container.ts";
 import { type ContentName, CONTENTS } from "../physics/contents.ts";
 import { fallTimeS, type Source } from "../physics/source.ts";
 import { Random } from "../random.ts";
+import type { Truth } from "../recording/report.ts";
 import { TICK_S, TICK_SAMPLES } from "../units.ts";
 import { Camera } from "./camera.ts";
 import { Delay, Lag } from "./delay.ts";
@@ -20,15 +21,6 @@ export interface Scenario {
   content: ContentName;
   source: Source;
   gapMm: number;
-}
-
-/** For the report alone. */
-export interface Truth {
-  /** All that has left the source, spills included. */
-  pouredG: number;
-  spilledG: number;
-  capacityG: number;
-  tiltDeg: number;
 }
 
 export class World {
@@ -128,6 +120,7 @@ export class World {
     const { densityGPerMl } = CONTENTS[this.scenario.content];
     return {
       pouredG: this.#pouredMl * densityGPerMl,
+      startG: 0,
       spilledG: this.#spilledMl * densityGPerMl,
       capacityG: this.#holdsMl * densityGPerMl,
       tiltDeg: this.#arm.value,

@@ -1,20 +1,20 @@
 import { runTrial } from "../../actors/trial.ts";
 import { useWasmBackend } from "../../models/backend.ts";
 import { loadModel } from "../../models/store.ts";
-import { simulatedTrial } from "../../src/cli/simulated_trial.ts";
-import { vesselNamed } from "./sounds.ts";
+import { simulatedTrial } from "../../src/cli/simulated_station.ts";
+import { parseTarget } from "../../src/cli/values.ts";
 
 await useWasmBackend();
 export const shippedModel = loadModel("psnn-r");
 
-export function trial({ seed = 1, sensors = ["mic", "camera", "scale"], ...wish } = {}) {
-  const usual = {
-    to: { unit: "g", value: 150 },
-    container: vesselNamed("plastic-cup"),
-    content: "water",
-    stop: "predict",
-  };
-  return simulatedTrial({ ...usual, ...wish }, seed, sensors, sensors.includes("mic") ? shippedModel : null);
+export function trial(
+  { seed = 1, sensors = undefined, stop = "predict", to = "150g", container, content, ...options } = {},
+) {
+  return simulatedTrial(
+    { seed, to: parseTarget(to), container, content },
+    { model: shippedModel, use: sensors, stop },
+    options,
+  );
 }
 
 /** Runs a trial flat out, and keeps all that went in and all that happened. */

@@ -1,0 +1,32 @@
+/** Why the machine entered a state, in plain words. */
+import type { AnyEventObject } from "xstate";
+import type { State } from "../src/messages.ts";
+import { FULL_WINDOWS, type PouringContext } from "./pouring.ts";
+
+const grams = (weightG: number): string => `${Math.round(weightG)} g`;
+
+/** `entered` is the innermost state. */
+export function reasonFor(entered: string, left: State | null, context: PouringContext, event: AnyEventObject): string {
+  const { targetG, nearG, reason, upright, rule } = context;
+  const expected = (): string => `estimate ${grams(event.progressG)} + ${grams(event.stillToLandG)} still to land`;
+  switch (entered) {
+    case "pouring":
+      return "Start";
+    case "slowing":
+      return `${expected()} is within ${grams(nearG)} of ${grams(targetG)}`;
+    case "settling":
+      return `${expected()} reaches ${grams(targetG)}`;
+    case "topping-up":
+      return `settled at ${grams(event.progressG)}, short of ${grams(targetG)}`;
+    case "overflow":
+      return `${FULL_WINDOWS} Full windows in a row`;
+    case "returning":
+      if (reason) return reason;
+      if (left === "overflow") return "the container is full, as asked";
+      return rule === "predict"
+        ? `settled at ${grams(event.progressG)}`
+        : `read ${grams(event.readG)}, which reaches ${grams(targetG)}`;
+    default:
+      return left === null ? "learning the room" : upright ? "upright" : reason!;
+  }
+}

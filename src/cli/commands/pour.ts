@@ -1,0 +1,50 @@
+import { type Command, Option } from "commander";
+import { parseSensors, parseTarget, wholeNumber } from "../values.ts";
+import { command, exitWith, modelOption, seedOption, SIZES_HELP, stopOption } from "./shared.ts";
+
+const CONTAINERS = "plastic-bottle, metal-cup, glass-bottle, measuring-cup, square-bowl, plastic-cup or random";
+
+export const pourCommands: Command[] = [
+  command(
+    "pour",
+    "Pour to a target: on the simulated rig, or with --rig on real devices.",
+    "deno task pour --to 60% --container glass-bottle --use mic",
+  )
+    .option(
+      "--to <target>",
+      "an amount to add (150g, 5oz, 200ml), a final level (80%), or full (simulator: 150g)",
+      parseTarget,
+    )
+    .option("--container <container>", `${SIZES_HELP}; in the simulator also ${CONTAINERS} (simulator: plastic-cup)`)
+    .option("--content <content>", "water (the default), milk, soda, rice or, in the simulator, random")
+    .option(
+      "--use <sensors>",
+      "those of mic,camera,scale that may steer (default: all, or a paper model's own)",
+      parseSensors,
+    )
+    .addOption(modelOption())
+    .addOption(stopOption().default("predict"))
+    .option("--rig <file>", "real devices: a rig file, or hand for a person and the default microphone")
+    .option("--yes", "on a real rig, start each trial without waiting for Enter")
+    .option("--dry-run", "on a real arm, go through the motion slowly with an empty source")
+    .option("--ui", "serve the live dashboard, which waits for Start")
+    .option("--port <n>", "the dashboard's port", wholeNumber("--port", 0, 65_535))
+    .option("--host <address>", "where the dashboard listens (default: this computer only)")
+    .option("--record <path>", "record into a folder, or into one .mcap file (a real rig: trials/)")
+    .addOption(new Option("--pourer <who>", "who pours in the simulator").choices(["robot", "hand"]).conflicts("rig"))
+    .option(
+      "--trials <n>",
+      "how many pours; simulated ones take consecutive seeds",
+      wholeNumber("--trials", 1, 1_000_000),
+      1,
+    )
+    .addOption(seedOption("draws the first trial's source, lags, room and noise"))
+    .addOption(
+      new Option("--pace <pace>", "real time or flat out (default: real for one trial without --json)").choices([
+        "real",
+        "fast",
+      ]).conflicts(["rig", "ui"]),
+    )
+    .option("--json", "print one JSON line a trial")
+    .action(exitWith(async (options) => await (await import("../pour.ts")).pour(options))),
+];

@@ -1,0 +1,63 @@
+/** Runs one prepared trial to its report, recording it if asked. */
+import type { Recorder } from "../../actors/recorder.ts";
+import { runTrial, type TrialStreams } from "../../actors/trial.ts";
+import { copyModel, holdsModel } from "../../models/store.ts";
+import { InputError, messageOf } from "../errors.ts";
+import { createTrialFile, keptModelDir } from "../recording/folder.ts";
+import { FORMAT_VERSION } from "../recording/format.ts";
+import { TrialNotes, type TrialReport } from "../recording/report.ts";
+import type { Pace } from "../time/drive.ts";
+import type { Trial } from "./station.ts";
+
+export interface Conduct {
+  pace: Pace;
+  interrupted: AbortSignal;
+  /** A file or a folder. */
+  record?: string;
+  watch?(streams: TrialStreams, stop: (by: string) => void): void;
+}
+
+async function startRecorder(
+  { setup, model, simulation }: Trial,
+  place: string,
+  pace: Pace,
+): Promise<{ path: string; recorder: Recorder }> {
+  const { Recorder } = await import("../../actors/recorder.ts");
+  const startedAtMs = simulation ? 0 : Date.now();
+  const name = simulation
+    ? `seed-${simulation.seed}`
+    : new Date(startedAtMs).toISOString().replaceAll(":", "-").replace(/\.\d+/, "");
+  const { path, disk } = createTrialFile(place, name, pace === "real");
+  try {
+    if (model && !holdsModel(keptModelDir(path, model.hash))) copyModel(model, keptModelDir(path, model.hash));
+  } catch (error) {
+    disk.close();
+    throw new InputError(
+      `Cannot keep the model beside ${path} (${messageOf(error)}). Free some space, or change --record.`,
+    );
+  }
+  const header = { formatVersion: FORMAT_VERSION, setup, seed: simulation?.seed ?? null, startedAtMs };
+  return { path, recorder: new Recorder(disk, header) };
+}
+
+export async function conduct(trial: Trial, { pace, interrupted, record, watch }: Conduct): Promise<TrialReport> {
+  const { setup, rig, simulation } = trial;
+  const { path, recorder } = record ? await startRecorder(trial, record, pace) : { path: null, recorder: null };
+  const notes = new TrialNotes(setup);
+  const stopper = new AbortController();
+  const ending = await runTrial(setup, rig, {
+    pace,
+    interrupted: AbortSignal.any([interrupted, stopper.signal]),
+    news$: recorder?.news$,
+    catchUp: async () => await recorder?.caughtUp(),
+    watch: (streams) => {
+      recorder?.watch(streams, simulation?.truth);
+      streams.messages$.subscribe((message) => notes.note(message));
+      watch?.(streams, (by) => stopper.abort(by));
+    },
+  });
+  const report = notes.report(ending, simulation?.seed ?? null, simulation?.truth() ?? null);
+  const failure = await recorder?.end(report);
+  const warnings = failure ? [...report.warnings, `the recording is cut short: ${failure}`] : report.warnings;
+  return { ...report, warnings, recording: path };
+}

@@ -1,0 +1,76 @@
+/** The two sides of a series of trials: the rig that they run on, and whoever asks for them. */
+import type { TrialStreams } from "../../actors/trial.ts";
+import type { Model } from "../../models/model.ts";
+import type { Rig } from "../devices/ports.ts";
+import { InputError } from "../errors.ts";
+import type { Sensor, Setup, Target } from "../messages.ts";
+import type { TrialReport, Truth } from "../recording/report.ts";
+
+/** One pour, as it was asked for. Containers and contents are as typed, since each station knows its own names. */
+export interface Order {
+  to?: Target;
+  container?: string;
+  content?: string;
+  seed: number;
+}
+
+/** How every trial of a series is steered. */
+export interface Steering {
+  model: Model;
+  use?: Sensor[];
+  stop: Setup["stopRule"];
+}
+
+/** A trial that is ready to run. Nothing has moved. */
+export interface Trial {
+  setup: Setup;
+  rig: Rig;
+  /** Null if no model steers. */
+  model: Model | null;
+  /** In the simulator only. */
+  simulation?: { seed: number; truth(): Truth };
+}
+
+/** A rig whose devices outlive trials. */
+export interface Station {
+  isReal: boolean;
+  /** One line that says what it is. */
+  notice: string;
+  /** The names that an order may use. */
+  containers: string[];
+  contents: string[];
+  /** Throws an `InputError` for an order that cannot be met. It touches no device. */
+  check(order: Order): void;
+  /** Checks the devices too. The trial's clock starts when it is run, however much later that is. */
+  prepare(order: Order): Promise<Trial>;
+  close(): Promise<void>;
+}
+
+/** The terminal, or the dashboard. */
+export interface Operator {
+  /** Null when there are no more, or the program was interrupted. */
+  nextOrder(): Promise<Order | null>;
+  /** The order could not be met. Throwing the error ends the series. */
+  refuse(error: InputError): void;
+  /** Whether the trial may move. */
+  confirm(trial: Trial): Promise<boolean>;
+  /** Called before anything happens. `stop` ends the pour, and `by` finishes the words "stopped by". */
+  watch(trial: Trial, streams: TrialStreams, stop: (by: string) => void): void;
+  finish(report: TrialReport): void;
+  close(): Promise<void>;
+}
+
+/** Which sensors steer, of those that a rig has, and the model if all of its inputs are among them. */
+export function steeringOf(
+  { model, use }: Steering,
+  present: readonly Sensor[],
+): { sensors: Sensor[]; model: Model | null } {
+  const sensors = use ?? (model.trainedFor ? model.inputs : [...present]);
+  const absent = sensors.find((sensor) => !present.includes(sensor));
+  if (absent) throw new InputError(`The rig has no ${absent}. Add it to the rig file, or change --use.`);
+  const unread = model.inputs.find((sensor) => !sensors.includes(sensor));
+  if (unread && !sensors.includes("scale")) {
+    throw new InputError(`${model.name} needs the ${unread}, so nothing would steer. Add ${unread} or scale to --use.`);
+  }
+  return { sensors, model: unread ? null : model };
+}

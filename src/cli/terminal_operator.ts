@@ -1,0 +1,102 @@
+/** Shows a series of trials in the terminal. */
+import type { Observable } from "rxjs";
+import type { Estimate, Message, Setup } from "../messages.ts";
+import { mean } from "../numbers.ts";
+import { capacityG, targetG } from "../physics/target.ts";
+import type { TrialReport } from "../recording/report.ts";
+import type { Operator, Order, Station } from "./station.ts";
+import { bar, grams, percent, Terminal } from "./terminal.ts";
+
+const CUE_WORDS = { pour: ">>> POUR NOW", slow: ">>> SLOW DOWN", stop: ">>> STOP" };
+
+export function describeSetup(setup: Setup): string {
+  const [wantedG, holdsG] = [targetG(setup), capacityG(setup.container, setup.content)];
+  const steering = [
+    ...setup.model ? [`${setup.model.name} (${setup.model.inputs.join(", ")})`] : [],
+    ...setup.sensors.includes("scale") ? ["the scale"] : [],
+  ];
+  return `Pouring ${grams(wantedG)} of ${setup.content.name} into ${setup.container.name} ` +
+    `(${percent(wantedG / holdsG)} of its ${Math.round(holdsG)} g), steered by ${steering.join(" and ")}.`;
+}
+
+/** Prints each transition, and keeps one live line under them. */
+export function showProgress(terminal: Terminal, setup: Setup, messages$: Observable<Message>): void {
+  const wantedG = targetG(setup);
+  let estimate: Estimate | null = null;
+  const line = (atS: number, label: string): string => {
+    const { progressG = 0, tiltDeg = 0 } = estimate ?? {};
+    const tilt = setup.pourer === "robot" ? `  tilt ${Math.abs(tiltDeg).toFixed(0).padStart(3)}°` : "";
+    return `${atS.toFixed(1).padStart(5)} s  ${label.padEnd(23)} ${bar(progressG / wantedG, 12)} ${
+      grams(progressG).padStart(7)
+    }${tilt}`;
+  };
+  messages$.subscribe((message) => {
+    if (message.type === "estimate") estimate = message;
+    else if (message.type === "warning") terminal.print(`${" ".repeat(9)}warning: ${message.reason}`);
+    else if (message.type === "cue") terminal.print(`${" ".repeat(9)}${CUE_WORDS[message.cue]}`);
+    else if (message.type === "level") terminal.status(line(message.endS, `  ${grams(estimate?.flowGPerS ?? 0)}/s`));
+    else if (message.type === "transition") {
+      terminal.print(`${line(message.atS, [message.state, message.step ?? []].flat().join(": "))}  ${message.why}`);
+    }
+  });
+}
+
+export function describeTrial(report: TrialReport): string {
+  const { outcome, reason, target_g, estimated_g, poured_g, spilled_g, duration_s, upright, seed, recording } = report;
+  const parts = [
+    `target ${grams(target_g)}`,
+    `estimate ${grams(estimated_g)}`,
+    poured_g !== null && `${seed === null ? "scale" : "truth"} ${grams(poured_g)}`,
+    `time ${duration_s.toFixed(1)} s`,
+    spilled_g && `SPILLED ${grams(spilled_g)}`,
+    !upright && "THE SOURCE IS NOT UPRIGHT",
+    recording && `recorded in ${recording}`,
+  ];
+  return `${outcome}${reason ? ` (${reason})` : ""}: ${parts.filter(Boolean).join(", ")}`;
+}
+
+function describeSeries(reports: TrialReport[], isReal: boolean): string {
+  const errorsG = reports.flatMap(({ poured_g, target_g }) => poured_g === null ? [] : [Math.abs(poured_g - target_g)]);
+  const count = (test: (report: TrialReport) => unknown): number => reports.filter(test).length;
+  const parts = [
+    `${count(({ outcome }) => outcome === "reached")} of ${reports.length} reached`,
+    !isReal && `${count(({ spilled_g }) => spilled_g)} spilled`,
+    errorsG.length && `mean error ${grams(mean(errorsG))}, worst ${grams(errorsG.reduce((a, b) => Math.max(a, b)))}`,
+    `mean time ${mean(reports.map(({ duration_s }) => duration_s)).toFixed(1)} s (${isReal ? "real" : "simulated"})`,
+  ];
+  return parts.filter(Boolean).join("; ");
+}
+
+/** Asks for `orders` in turn. `isWatched` trials show their progress; the others get a line each. */
+export function terminalOperator(
+  station: Station,
+  orders: Order[],
+  style: { json?: boolean; isWatched: boolean },
+): Operator {
+  const terminal = new Terminal();
+  const reports: TrialReport[] = [];
+  const showsProgress = style.isWatched && !style.json;
+  if (style.json) console.error(station.notice);
+  else terminal.print(station.notice);
+  let next = 0;
+  return {
+    nextOrder: () => Promise.resolve(terminal.isClosed ? null : orders[next++] ?? null),
+    refuse: (error) => {
+      throw error;
+    },
+    confirm: ({ setup }) => {
+      if (showsProgress) terminal.print(`${describeSetup(setup)}\n`);
+      return Promise.resolve(true);
+    },
+    watch: ({ setup }, { messages$ }) => showsProgress ? showProgress(terminal, setup, messages$) : undefined,
+    finish: (report) => {
+      reports.push(report);
+      const lead = showsProgress ? "\n" : `seed ${report.seed}, ${report.content} into ${report.container}, `;
+      terminal.print(style.json ? JSON.stringify(report) : lead + describeTrial(report));
+    },
+    close: () => {
+      if (!style.json && reports.length > 1) terminal.print(`\n${describeSeries(reports, station.isReal)}`);
+      return Promise.resolve();
+    },
+  };
+}

@@ -1,0 +1,70 @@
+/** Follows a person's pour. There is no tilt to go by, so the flow is taken to wander. */
+import type { Setup } from "../messages.ts";
+import { capacityMl } from "../physics/container.ts";
+import { TICK_S } from "../units.ts";
+import { type AmountFilter, EAR_ERROR_MEMORY_S } from "./amount_filter.ts";
+import { Kalman } from "./kalman.ts";
+
+const [POURED_ML, FLOW_ML_PER_S, EAR_ERROR] = [0, 1, 2];
+/** People take about this long over a container, whatever its size. */
+const USUAL_POUR_S = 9;
+
+export class HandFilter implements AmountFilter {
+  readonly source = null;
+  readonly #kalman: Kalman;
+  readonly #usualMlPerS: number;
+  #isQuiet = false;
+
+  constructor(private readonly setup: Setup) {
+    const holdsMl = capacityMl(setup.container);
+    const usual = this.#usualMlPerS = holdsMl / USUAL_POUR_S;
+    this.#kalman = new Kalman([0, usual, 0], [0.03 * holdsMl, 0.6 * usual, 1], [0.1, 0.1, 0.001]);
+  }
+
+  get pouredMl(): number {
+    return Math.max(0, this.#kalman.state[POURED_ML]);
+  }
+
+  get pouredSpreadMl(): number {
+    return this.#kalman.spread(POURED_ML);
+  }
+
+  get flowMlPerS(): number {
+    const flow = this.#kalman.state[FLOW_ML_PER_S];
+    // The scale's own noise reads as a trickle.
+    return this.#isQuiet || flow < 0.06 * this.#usualMlPerS ? 0 : flow;
+  }
+
+  tick(): void {
+    const earKept = Math.exp(-TICK_S / EAR_ERROR_MEMORY_S);
+    const share = this.#isQuiet ? 0 : 1;
+    this.#kalman.predict((state) => {
+      state[POURED_ML] += share * state[FLOW_ML_PER_S] * TICK_S;
+      state[EAR_ERROR] *= earKept;
+    }, [0, (0.3 * this.#usualMlPerS) ** 2 * TICK_S, 1 - earKept ** 2]);
+  }
+
+  weigh(pouredMl: number, spreadMl: number, ageS: number): number {
+    this.#isQuiet = false;
+    return this.#kalman.correct(
+      pouredMl,
+      spreadMl,
+      (state) => state[POURED_ML] - ageS * state[FLOW_ML_PER_S],
+    )[POURED_ML];
+  }
+
+  hear(containedMl: number, spreadMl: number, ageS: number): number {
+    this.#isQuiet = false;
+    const expect = (state: Float64Array): number =>
+      state[POURED_ML] - ageS * state[FLOW_ML_PER_S] + 0.5 * spreadMl * state[EAR_ERROR];
+    return this.#kalman.correct(containedMl, 0.7 * spreadMl, expect)[POURED_ML];
+  }
+
+  hearQuiet(): void {
+    this.#isQuiet = true;
+  }
+
+  stillToLandMl(): number {
+    return this.flowMlPerS * this.setup.armLagS;
+  }
+}

@@ -1,0 +1,137 @@
+/** How a trial's messages are laid out in MCAP, as JSON. `docs/formats.md` describes it. */
+import { Buffer } from "node:buffer";
+import type { Envelope, Frame, Input, Message, Output, Setup, Sound, Window } from "../messages.ts";
+import { SAMPLE_RATE_HZ } from "../units.ts";
+import type { TrialReport, Truth } from "./report.ts";
+
+export const FORMAT_VERSION = 1;
+
+/** The first message of every recording. */
+export interface Header {
+  formatVersion: number;
+  setup: Setup;
+  /** Null on a real rig. */
+  seed: number | null;
+  /** When the trial's clock read 0, in milliseconds since 1970; 0 in the simulator. */
+  startedAtMs: number;
+}
+
+/** A window names its picture instead of repeating it. The sound that the aligner passes on is not repeated either. */
+export type RecordedOutput =
+  | Exclude<Output, Window | { type: "heard" }>
+  | (Omit<Window, "frame"> & { frameAtS: number | null });
+
+export type Entry =
+  | { kind: "header"; header: Header }
+  | { kind: "input"; envelope: Envelope }
+  | { kind: "output"; atS: number; output: RecordedOutput }
+  | { kind: "truth"; atS: number; truth: Truth }
+  | { kind: "report"; report: TrialReport };
+
+export interface Encoded {
+  topic: string;
+  /** The name of Foxglove's schema, where there is one. */
+  foxglove?: "RawAudio" | "RawImage";
+  body: object;
+}
+
+const INPUT_TYPES = {
+  sound: 0,
+  frame: 0,
+  weight: 0,
+  tilt: 0,
+  status: 0,
+  reading: 0,
+  tick: 0,
+  start: 0,
+  stop: 0,
+} satisfies Record<Input["type"], 0>;
+
+/** Null for a message that is not one of the core's recorded outputs. */
+export function recordedOutput(message: Message): RecordedOutput | null {
+  if (message.type in INPUT_TYPES || message.type === "heard") return null;
+  if (message.type !== "window") return message as RecordedOutput;
+  const { frame, ...window } = message;
+  return { ...window, frameAtS: frame?.atS ?? null };
+}
+
+export function timeNs(startedAtMs: number, atS: number): bigint {
+  return BigInt(Math.round(startedAtMs)) * 1_000_000n +
+    BigInt(Number.isFinite(atS) ? Math.max(0, Math.round(atS * 1e9)) : 0);
+}
+
+function stamp(startedAtMs: number, atS: number): { sec: number; nsec: number } {
+  const ns = timeNs(startedAtMs, atS);
+  return { sec: Number(ns / 1_000_000_000n), nsec: Number(ns % 1_000_000_000n) };
+}
+
+const base64 = ({ buffer, byteOffset, byteLength }: ArrayBufferView): string =>
+  Buffer.from(buffer, byteOffset, byteLength).toString("base64");
+const bytesOf = (text: string): Uint8Array<ArrayBuffer> => new Uint8Array(Buffer.from(text, "base64"));
+
+/** Foxglove plays only 16-bit sound. Anything finer is kept as it came, since nothing may be lost. */
+function rawAudio({ samples }: Sound): object {
+  const whole = new Int16Array(samples.length);
+  let isExact = true;
+  for (let i = 0; i < samples.length; i++) {
+    whole[i] = samples[i] * 32768;
+    isExact &&= whole[i] / 32768 === samples[i];
+  }
+  return {
+    format: isExact ? "pcm-s16" : "pcm-f32",
+    data: base64(isExact ? whole : samples),
+    sample_rate: SAMPLE_RATE_HZ,
+    number_of_channels: 1,
+  };
+}
+
+function rawImage({ width, height, pixels }: Frame): object {
+  return { frame_id: "camera", width, height, encoding: "mono8", step: width, data: base64(pixels) };
+}
+
+export function encodeInput({ arrivalS, input }: Envelope, startedAtMs: number): Encoded {
+  const topic = `/inbox/${input.type}`;
+  if (input.type !== "sound" && input.type !== "frame") return { topic, body: { arrivalS, ...input } };
+  const times = { arrivalS, type: input.type, atS: input.atS, timestamp: stamp(startedAtMs, input.atS) };
+  return input.type === "sound"
+    ? { topic, foxglove: "RawAudio", body: { ...times, ...rawAudio(input) } }
+    : { topic, foxglove: "RawImage", body: { ...times, ...rawImage(input) } };
+}
+
+/** JSON has no NaN or infinity, and a fault that they caused must replay. */
+export function toJson(body: object): string {
+  const text = JSON.stringify(body);
+  if (!text.includes("null")) return text;
+  return JSON.stringify(
+    body,
+    (_key, value) => typeof value === "number" && !Number.isFinite(value) ? { $number: `${value}` } : value,
+  );
+}
+
+// deno-lint-ignore no-explicit-any -- its shape depends on the topic
+export function fromJson(text: string): any {
+  return text.includes("$number")
+    ? JSON.parse(text, (_key, value) => value?.$number ? Number(value.$number) : value)
+    : JSON.parse(text);
+}
+
+function decodeEnvelope(sequence: number, text: string): Envelope {
+  const { arrivalS, ...body } = fromJson(text);
+  const { type, atS, data, format, width, height } = body;
+  if (type === "frame") return { sequence, arrivalS, input: { type, atS, width, height, pixels: bytesOf(data) } };
+  if (type !== "sound") return { sequence, arrivalS, input: body };
+  const { buffer } = bytesOf(data);
+  const samples = format === "pcm-s16"
+    ? new Float32Array(new Int16Array(buffer)).map((x) => x / 32768)
+    : new Float32Array(buffer);
+  return { sequence, arrivalS, input: { type, atS, samples } };
+}
+
+/** Null for a topic that is only there for other tools. */
+export function decodeEntry(topic: string, sequence: number, atS: number, text: string): Entry | null {
+  if (topic.startsWith("/inbox/")) return { kind: "input", envelope: decodeEnvelope(sequence, text) };
+  if (topic.startsWith("/core/")) return { kind: "output", atS, output: fromJson(text) };
+  if (topic === "/truth") return { kind: "truth", atS, truth: fromJson(text) };
+  if (topic === "/setup") return { kind: "header", header: fromJson(text) };
+  return topic === "/report" ? { kind: "report", report: fromJson(text) } : null;
+}

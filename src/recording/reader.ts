@@ -1,0 +1,126 @@
+/** Reads a recorded trial as a stream, checking every checksum on the way. */
+import { closeSync, openSync, readSync, statSync } from "node:fs";
+import { crc32, zstdDecompressSync } from "node:zlib";
+import { MCAP_MAGIC, McapStreamReader, type McapTypes } from "@mcap/core";
+import { InputError, messageOf } from "../errors.ts";
+import { decodeEntry, type Entry, FORMAT_VERSION, type Header, timeNs } from "./format.ts";
+
+export interface Recording {
+  path: string;
+  header: Header;
+  /** It has no ending, as after a crash. All but its last half second is there. */
+  isCutShort: boolean;
+  /** Everything, in the order that it happened. Each call reads the file anew; damage is thrown when it is met. */
+  entries(): Generator<Entry>;
+}
+
+const BLOCK_BYTES = 1 << 16;
+const FOOTER_BYTES = 37;
+const DATA_END_BYTES = 13;
+const MOST_CHUNK_BYTES = 1 << 28;
+const decoder = new TextDecoder();
+
+function* blocks(path: string, from: number, to: number): Generator<Uint8Array> {
+  const file = openSync(path, "r");
+  try {
+    for (let at = from; at < to; at += BLOCK_BYTES) {
+      const block = new Uint8Array(Math.min(BLOCK_BYTES, to - at));
+      yield block.subarray(0, readSync(file, block, 0, block.length, at));
+    }
+  } finally {
+    closeSync(file);
+  }
+}
+
+function bytesAt(path: string, from: number, length: number): Uint8Array {
+  const [block] = blocks(path, Math.max(0, from), Math.max(0, from) + length);
+  return block;
+}
+
+const hasMagicAt = (bytes: Uint8Array, at: number): boolean => MCAP_MAGIC.every((byte, i) => bytes[at + i] === byte);
+
+function crcOf(path: string, from: number, to: number): number {
+  let crc = 0;
+  for (const block of blocks(path, from, to)) crc = crc32(block, crc);
+  return crc;
+}
+
+/** The library checks chunks only. These two sums cover every other byte of a finished file. */
+function checkSections(path: string, size: number, tail: Uint8Array): void {
+  const footer = new DataView(tail.buffer);
+  const summaryStart = Number(footer.getBigUint64(9, true));
+  if (summaryStart < DATA_END_BYTES || summaryStart > size - FOOTER_BYTES) throw new Error("its footer is wrong");
+  const dataCrc = new DataView(bytesAt(path, summaryStart - 4, 4).buffer).getUint32(0, true);
+  if (crcOf(path, 0, summaryStart - DATA_END_BYTES) !== dataCrc) throw new Error("its data fails the checksum");
+  if (crcOf(path, summaryStart, size - 12) !== footer.getUint32(25, true)) {
+    throw new Error("its index fails the checksum");
+  }
+}
+
+/** A power cut can leave zeros where the last writes should be. */
+function sizeBeforeZeros(path: string, size: number): number {
+  for (let end = size; end > 0; end -= BLOCK_BYTES) {
+    const from = Math.max(0, end - BLOCK_BYTES);
+    const last = bytesAt(path, from, end - from).findLastIndex((byte) => byte !== 0);
+    if (last >= 0) return from + last + 1;
+  }
+  return 0;
+}
+
+function* records(path: string, size: number): Generator<McapTypes.TypedMcapRecord> {
+  const zstd = (chunk: Uint8Array): Uint8Array => zstdDecompressSync(chunk, { maxOutputLength: MOST_CHUNK_BYTES });
+  const reader = new McapStreamReader({ decompressHandlers: { zstd } });
+  for (const block of blocks(path, 0, size)) {
+    reader.append(block);
+    for (let record; (record = reader.nextRecord());) yield record;
+  }
+}
+
+export function openRecording(path: string): Recording {
+  const notATrial = (): InputError =>
+    new InputError(`${path} is not a recorded trial. Give a file made by pour --record.`);
+  const damaged = (error: unknown): InputError =>
+    new InputError(`${path} is damaged: ${messageOf(error).replace(/ \[.*/, "")}. Restore it from a copy.`);
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats?.isFile() || !hasMagicAt(bytesAt(path, 0, 8), 0)) throw notATrial();
+  const tail = bytesAt(path, stats.size - FOOTER_BYTES, FOOTER_BYTES);
+  const isCutShort = !hasMagicAt(tail, FOOTER_BYTES - 8);
+  const size = isCutShort ? sizeBeforeZeros(path, stats.size) : stats.size;
+
+  function* entries(): Generator<Entry> {
+    const topics = new Map<number, string>();
+    let startNs = 0n;
+    let inputs = 0;
+    try {
+      for (const record of records(path, size)) {
+        if (record.type === "Channel") topics.set(record.id, record.topic);
+        if (record.type !== "Message") continue;
+        const atS = Number(record.logTime - startNs) / 1e9;
+        const entry = decodeEntry(topics.get(record.channelId)!, record.sequence, atS, decoder.decode(record.data));
+        if (entry?.kind === "header") startNs = timeNs(entry.header.startedAtMs, 0);
+        if (entry?.kind === "input" && entry.envelope.sequence !== inputs++) throw new Error("some inputs are missing");
+        if (entry) yield entry;
+      }
+    } catch (error) {
+      throw damaged(error);
+    }
+  }
+
+  // Its first bytes say which program wrote it, before any checksum can say that another's file is damaged.
+  if (!decoder.decode(bytesAt(path, 21, 8)).startsWith("\x04\0\0\0psnn")) throw notATrial();
+  try {
+    if (!isCutShort) checkSections(path, size, tail);
+  } catch (error) {
+    throw damaged(error);
+  }
+  const [first] = entries();
+  if (first?.kind !== "header") {
+    throw isCutShort
+      ? new InputError(`${path} was cut short before its set-up was written, so it holds nothing.`)
+      : notATrial();
+  }
+  if (first.header.formatVersion > FORMAT_VERSION) {
+    throw new InputError(`${path} has format ${first.header.formatVersion}, from a newer release. Upgrade to open it.`);
+  }
+  return { path, header: first.header, isCutShort, entries };
+}
