@@ -1,4 +1,4 @@
-import { filter, map, merge, type Observable, take } from "rxjs";
+import { filter, map, merge, mergeMap, type Observable } from "rxjs";
 import { EarEstimator } from "../src/estimation/ear.ts";
 import { PourEstimator } from "../src/estimation/pour_estimator.ts";
 import type { Output, Scene, Setup } from "../src/messages.ts";
@@ -32,21 +32,18 @@ export function pourEstimator(bus: Bus, setup: Setup): Observable<Output> {
     bus.on("window").pipe(filter(() => !health.works("model")), map(({ endS }) => endS)),
   ).pipe(filter((endS) => endS > judgedUntilS));
   return merge(
-    bus.on("tilt").pipe(feed(({ tiltDeg }) => estimator.tilt(tiltDeg))),
-    bus.on("weight").pipe(feed((weight) => estimator.weigh(weight, clock.nowS))),
-    bus.on("reading").pipe(feed(({ window, reading }) => estimator.hear(reading, windowEndS(window), clock.nowS))),
-    bus.on("window").pipe(feed((window) => health.onWindow(window))),
-    bus.on("start").pipe(feed(() => estimator.start(clock.nowS))),
+    bus.on("sound", "frame", "weight", "tilt").pipe(feed(({ atS }) => health.onStamp(atS, clock.nowS))),
     bus.on("status").pipe(feed((status) => health.onStatus(status))),
+    bus.on("command").pipe(feed(({ tiltDeg }) => health.onCommand(tiltDeg))),
+    bus.on("start").pipe(feed(() => estimator.start(clock.nowS))),
+    bus.on("tilt").pipe(feed((tilt) => estimator.tilt(tilt))),
+    bus.on("weight").pipe(feed((weight) => estimator.weigh(weight, clock.nowS))),
+    bus.on("window").pipe(feed((window) => estimator.window(window))),
+    bus.on("reading").pipe(feed(({ window, reading }) => estimator.hear(reading, windowEndS(window), clock.nowS))),
     judgedWindows$.pipe(map((endS): Output => {
       judgedUntilS = endS;
       return { type: "level", endS, isFull: estimator.isFull, level: estimator.level, views: estimator.views };
     })),
-    bus.on("tick").pipe(map(() => estimator.tick(clock.nowS))),
-    bus.on("tick").pipe(
-      filter(() => health.fault !== null),
-      take(1),
-      map((): Output => ({ type: "fault", reason: health.fault! })),
-    ),
+    bus.on("tick").pipe(mergeMap(() => [estimator.tick(clock.nowS), ...health.takeAlarms()])),
   );
 }

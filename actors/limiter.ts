@@ -12,7 +12,8 @@ export function limiter(bus: Bus, setup: Setup): Observable<Output> {
     bus.on("start").pipe(feed(() => gate.open())),
     bus.on("stop", "fault").pipe(feed(() => gate.close())),
     bus.on("request").pipe(feed(({ tiltDeg }) => gate.request(tiltDeg, clock.nowS))),
-    bus.on("tilt").pipe(feed(({ tiltDeg, atS }) => gate.measure(tiltDeg, atS))),
+    // By arrival, so that a device's clock cannot make a dead arm look alive.
+    bus.on("tilt").pipe(feed(({ tiltDeg }) => gate.measure(tiltDeg, clock.nowS))),
     bus.on("tick").pipe(mergeMap((): Output[] => {
       const { tiltDeg, isUpright, fault } = gate.tick(clock.nowS);
       const command: Output = { type: "command", tiltDeg, isUpright };

@@ -1,6 +1,7 @@
 /** Feeds a recorded inbox to a fresh core on virtual time. It has no rig, so it cannot move anything. */
 import { localInference } from "../models/inference.ts";
 import type { Model } from "../models/model.ts";
+import { asDescribed } from "../src/control/plan.ts";
 import type { Estimate, Input, Reading, Setup, Transition } from "../src/messages.ts";
 import { firstMismatch, type Mismatch } from "../src/recording/compare.ts";
 import { type RecordedOutput, recordedOutput } from "../src/recording/format.ts";
@@ -33,7 +34,7 @@ export function compareReplay(recording: Recording, model: Model | null): Compar
   const core = new Core(setup);
   const made: RecordedOutput[] = [];
   const readings = new Map<number, Reading>();
-  const run = model?.open(setup);
+  const run = model?.open(asDescribed(setup));
   core.bus.messages$.subscribe((message) => {
     const output = recordedOutput(message);
     if (output) made.push(output);

@@ -57,6 +57,7 @@ export async function runTrial(setup: Setup, rig: Rig, options: TrialOptions): P
     inference: rig.inference && inference(bus, rig.inference),
     ticks: interval(1000 * TICK_S, rig.clock).pipe(map((): Input => ({ type: "tick" }))),
     operator: operator(rig, interrupted),
+    rig: rig.news,
     news: news$?.pipe(observeOn(rig.clock)),
   });
   try {

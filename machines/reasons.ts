@@ -3,11 +3,11 @@ import type { AnyEventObject } from "xstate";
 import type { State } from "../src/messages.ts";
 import { FULL_WINDOWS, type PouringContext } from "./pouring.ts";
 
-const grams = (weightG: number): string => `${Math.round(weightG)} g`;
-
 /** `entered` is the innermost state. */
 export function reasonFor(entered: string, left: State | null, context: PouringContext, event: AnyEventObject): string {
-  const { targetG, nearG, reason, upright, rule } = context;
+  const { targetG, nearG, reason, upright, rule, standInG } = context;
+  const grams = (weightG: number): string =>
+    standInG ? `${Math.round(100 * weightG / standInG)} %` : `${Math.round(weightG)} g`;
   const expected = (): string => `estimate ${grams(event.progressG)} + ${grams(event.stillToLandG)} still to land`;
   switch (entered) {
     case "pouring":

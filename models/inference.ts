@@ -1,4 +1,5 @@
 import { defer, delay, filter, map, type SchedulerLike } from "rxjs";
+import { asDescribed } from "../src/control/plan.ts";
 import type { Inference } from "../src/devices/ports.ts";
 import type { Scene } from "../src/messages.ts";
 import type { Model } from "./model.ts";
@@ -7,7 +8,7 @@ import type { Model } from "./model.ts";
 export function localInference(model: Model, scene: Scene, clock: SchedulerLike, delayS: number): Inference {
   return (work$) =>
     defer(() => {
-      const run = model.open(scene);
+      const run = model.open(asDescribed(scene));
       return work$.pipe(
         map((work) => {
           if (work.type === "window") {

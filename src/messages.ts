@@ -22,6 +22,8 @@ export interface Scene {
   lagS: Record<Sensor, number>;
   /** `inputs` are the sensors that it reads. */
   model: { name: string; hash: string; inputs: Sensor[] } | null;
+  /** Where the container is in a frame, in that frame's pixels. */
+  crop?: { x: number; y: number; width: number; height: number };
 }
 
 export interface Limits {
@@ -36,6 +38,8 @@ export interface Limits {
 /** All that a trial's core is told. Sizes and lags are nominal. */
 export interface Setup extends Scene {
   container: Container;
+  /** If not, `container` is a usual cup that only stands in for it, and grams mean nothing. See `asDescribed`. */
+  isContainerKnown: boolean;
   target: Target;
   /** `paper` stops on reading the target. `weigh` does too, and takes no notice of Full: it is for collecting overflows. */
   stopRule: "predict" | "paper" | "weigh";
@@ -121,6 +125,9 @@ export interface Window {
   endS: number;
   /** Samples that never came, and were heard as silence. */
   missingSamples: number;
+  clippedSamples: number;
+  /** Against full scale. Null for pure silence. */
+  levelDb: number | null;
   /** The newest that arrived while this window was open. */
   frame: Frame | null;
   weightG: number | null;

@@ -41,6 +41,7 @@ Deno.test("a source held still goes on draining", () => {
 
 Deno.test("what does not fit is spilled, nothing is lost, and the scale weighs what stayed", () => {
   const { world } = trial();
+  world.step();
   const [heldMl, emptyG] = [world.source.heldMl, world.scale.read()];
   for (let tiltDeg = 0; tiltDeg < 100; tiltDeg++) hold(world, tiltDeg, 0.1);
   hold(world, 100, 8);

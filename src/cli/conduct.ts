@@ -14,13 +14,14 @@ export interface Conduct {
   interrupted: AbortSignal;
   /** A file or a folder. */
   record?: string;
+  labels?: Record<string, string>;
   watch?(streams: TrialStreams, stop: (by: string) => void): void;
 }
 
 async function startRecorder(
   { setup, model, simulation }: Trial,
   place: string,
-  pace: Pace,
+  { pace, labels }: Conduct,
 ): Promise<{ path: string; recorder: Recorder }> {
   const { Recorder } = await import("../../actors/recorder.ts");
   const startedAtMs = simulation ? 0 : Date.now();
@@ -36,13 +37,14 @@ async function startRecorder(
       `Cannot keep the model beside ${path} (${messageOf(error)}). Free some space, or change --record.`,
     );
   }
-  const header = { formatVersion: FORMAT_VERSION, setup, seed: simulation?.seed ?? null, startedAtMs };
+  const header = { formatVersion: FORMAT_VERSION, setup, seed: simulation?.seed ?? null, startedAtMs, labels };
   return { path, recorder: new Recorder(disk, header) };
 }
 
-export async function conduct(trial: Trial, { pace, interrupted, record, watch }: Conduct): Promise<TrialReport> {
+export async function conduct(trial: Trial, how: Conduct): Promise<TrialReport> {
+  const { pace, interrupted, record, watch } = how;
   const { setup, rig, simulation } = trial;
-  const { path, recorder } = record ? await startRecorder(trial, record, pace) : { path: null, recorder: null };
+  const { path, recorder } = record ? await startRecorder(trial, record, how) : { path: null, recorder: null };
   const notes = new TrialNotes(setup);
   const stopper = new AbortController();
   const ending = await runTrial(setup, rig, {
@@ -56,7 +58,11 @@ export async function conduct(trial: Trial, { pace, interrupted, record, watch }
       watch?.(streams, (by) => stopper.abort(by));
     },
   });
-  const report = notes.report(ending, simulation?.seed ?? null, simulation?.truth() ?? null);
+  const fault = simulation?.fault && `${simulation.fault.kind}@${simulation.fault.atS}`;
+  const report = {
+    ...notes.report(ending, simulation?.seed ?? null, simulation?.truth() ?? null),
+    ...fault && { fault },
+  };
   const failure = await recorder?.end(report);
   const warnings = failure ? [...report.warnings, `the recording is cut short: ${failure}`] : report.warnings;
   return { ...report, warnings, recording: path };

@@ -1,19 +1,24 @@
 /** Picks the simulator's adapters. */
 import { localInference } from "../../models/inference.ts";
 import { modelRecord } from "../../models/model.ts";
-import { defaultLimits } from "../control/plan.ts";
+import { defaultLimits, describedOrUsual, HAND_LAG_S } from "../control/plan.ts";
 import { SENSORS, type Setup } from "../messages.ts";
 import { CONTENT_NAMES, CONTENTS } from "../physics/contents.ts";
 import { targetFill } from "../physics/target.ts";
+import { drawFault, type Fault } from "../simulator/faults.ts";
 import { simulatedRig } from "../simulator/rig.ts";
 import { drawScenario, INFERENCE_DELAY_S, NOMINAL_LAG_S, type Wish } from "../simulator/scenario.ts";
 import { VESSELS } from "../simulator/vessels.ts";
 import { World } from "../simulator/world.ts";
+import { TimerQueue } from "../time/timer_queue.ts";
 import { type Order, type Station, type Steering, steeringOf, type Trial } from "./station.ts";
 import { orRandom, parseContainer, parseContent } from "./values.ts";
 
 export interface SimulatorOptions {
   pourer?: Setup["pourer"];
+  fault?: Fault | "random";
+  /** The core is not told the container's sizes. */
+  hideContainer?: boolean;
 }
 
 function wishOf({ to, container, content }: Order): Wish {
@@ -29,34 +34,42 @@ export function simulatedTrial(
   steering: Steering,
   options: SimulatorOptions = {},
 ): Trial & { world: World } {
-  const { sensors, model } = steeringOf(steering, SENSORS);
+  const { sensors, model } = steeringOf(steering, SENSORS, options.pourer);
   const wish = wishOf(order);
-  const scenario = drawScenario(wish, order.seed);
+  const { pourer = "robot" } = options;
+  const fault = options.fault === "random" ? drawFault(order.seed) : options.fault;
+  const scenario = { ...drawScenario(wish, order.seed), pourer, fault };
   const world = new World(scenario);
   const content = CONTENTS[scenario.content];
   const { arm: armLagS, ...lagS } = NOMINAL_LAG_S;
   const setup: Setup = {
     target: wish.to,
     stopRule: steering.stop,
-    pourer: options.pourer ?? "robot",
-    container: scenario.vessel.container,
+    pourer,
+    ...describedOrUsual(options.hideContainer ? null : scenario.vessel.container),
+    crop: world.camera.crop,
     content,
     sensors,
     lagS,
-    armLagS,
+    armLagS: pourer === "hand" ? HAND_LAG_S : armLagS,
     model: modelRecord(model),
     source: scenario.source,
     gapMm: scenario.gapMm,
     scaleStepG: world.scale.stepG,
     limits: defaultLimits(content),
   };
-  const rig = simulatedRig(world, sensors);
-  if (model) rig.inference = localInference(model, setup, rig.clock, INFERENCE_DELAY_S);
-  return { setup, rig, model, world, simulation: { seed: order.seed, truth: () => world.truth } };
+  const clock = new TimerQueue();
+  const rig = simulatedRig(
+    world,
+    sensors,
+    clock,
+    model ? localInference(model, setup, clock, INFERENCE_DELAY_S) : undefined,
+  );
+  return { setup, rig, model, world, simulation: { seed: order.seed, truth: () => world.truth, fault } };
 }
 
 export function simulatedStation(steering: Steering, options: SimulatorOptions = {}): Station {
-  steeringOf(steering, SENSORS);
+  steeringOf(steering, SENSORS, options.pourer);
   const check = (order: Order): void => {
     const wish = wishOf(order);
     const { vessel, content } = drawScenario(wish, order.seed);

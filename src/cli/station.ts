@@ -16,7 +16,8 @@ export interface Order {
 
 /** How every trial of a series is steered. */
 export interface Steering {
-  model: Model;
+  /** Null to steer by the scale alone. The other sensors are still recorded. */
+  model: Model | null;
   use?: Sensor[];
   stop: Setup["stopRule"];
 }
@@ -28,7 +29,7 @@ export interface Trial {
   /** Null if no model steers. */
   model: Model | null;
   /** In the simulator only. */
-  simulation?: { seed: number; truth(): Truth };
+  simulation?: { seed: number; truth(): Truth; fault?: { kind: string; atS: number } };
 }
 
 /** A rig whose devices outlive trials. */
@@ -62,15 +63,21 @@ export interface Operator {
 
 /** Which sensors steer, of those that a rig has, and the model if all of its inputs are among them. */
 export function steeringOf(
-  { model, use }: Steering,
+  { model, use, stop }: Steering,
   present: readonly Sensor[],
+  pourer: Setup["pourer"] = "robot",
 ): { sensors: Sensor[]; model: Model | null } {
-  const sensors = use ?? (model.trainedFor ? model.inputs : [...present]);
+  const sensors = use ?? (model?.trainedFor ? model.inputs : [...present]);
   const absent = sensors.find((sensor) => !present.includes(sensor));
   if (absent) throw new InputError(`The rig has no ${absent}. Add it to the rig file, or change --use.`);
-  const unread = model.inputs.find((sensor) => !sensors.includes(sensor));
+  if (!model && !sensors.includes("scale")) {
+    throw new InputError("Nothing would steer without a scale. Add one to the rig file.");
+  }
+  const unread = model?.inputs.find((sensor) => !sensors.includes(sensor));
   if (unread && !sensors.includes("scale")) {
-    throw new InputError(`${model.name} needs the ${unread}, so nothing would steer. Add ${unread} or scale to --use.`);
+    throw new InputError(
+      `${model!.name} needs the ${unread}, so nothing would steer. Add ${unread} or scale to --use.`,
+    );
   }
   return { sensors, model: unread ? null : model };
 }

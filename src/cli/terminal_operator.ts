@@ -15,6 +15,9 @@ export function describeSetup(setup: Setup): string {
     ...setup.model ? [`${setup.model.name} (${setup.model.inputs.join(", ")})`] : [],
     ...setup.sensors.includes("scale") ? ["the scale"] : [],
   ];
+  if (!setup.isContainerKnown) {
+    return `Pouring ${setup.content.name} up to ${percent(wantedG / holdsG)}, steered by ${steering.join(" and ")}.`;
+  }
   return `Pouring ${grams(wantedG)} of ${setup.content.name} into ${setup.container.name} ` +
     `(${percent(wantedG / holdsG)} of its ${Math.round(holdsG)} g), steered by ${steering.join(" and ")}.`;
 }
@@ -24,17 +27,18 @@ export function showProgress(terminal: Terminal, setup: Setup, messages$: Observ
   const wantedG = targetG(setup);
   let estimate: Estimate | null = null;
   const line = (atS: number, label: string): string => {
-    const { progressG = 0, tiltDeg = 0 } = estimate ?? {};
+    const { progressG = 0, fill = 0, tiltDeg = 0 } = estimate ?? {};
+    const amount = setup.isContainerKnown ? grams(progressG) : percent(fill);
     const tilt = setup.pourer === "robot" ? `  tilt ${Math.abs(tiltDeg).toFixed(0).padStart(3)}°` : "";
     return `${atS.toFixed(1).padStart(5)} s  ${label.padEnd(23)} ${bar(progressG / wantedG, 12)} ${
-      grams(progressG).padStart(7)
+      amount.padStart(7)
     }${tilt}`;
   };
   messages$.subscribe((message) => {
     if (message.type === "estimate") estimate = message;
     else if (message.type === "warning") terminal.print(`${" ".repeat(9)}warning: ${message.reason}`);
     else if (message.type === "cue") terminal.print(`${" ".repeat(9)}${CUE_WORDS[message.cue]}`);
-    else if (message.type === "level") terminal.status(line(message.endS, `  ${grams(estimate?.flowGPerS ?? 0)}/s`));
+    else if (message.type === "level") terminal.status(line(message.endS, message.level.pouring ? "  flowing" : ""));
     else if (message.type === "transition") {
       terminal.print(`${line(message.atS, [message.state, message.step ?? []].flat().join(": "))}  ${message.why}`);
     }
@@ -44,8 +48,8 @@ export function showProgress(terminal: Terminal, setup: Setup, messages$: Observ
 export function describeTrial(report: TrialReport): string {
   const { outcome, reason, target_g, estimated_g, poured_g, spilled_g, duration_s, upright, seed, recording } = report;
   const parts = [
-    `target ${grams(target_g)}`,
-    `estimate ${grams(estimated_g)}`,
+    `target ${target_g === null ? percent(report.target_fill) : grams(target_g)}`,
+    `estimate ${estimated_g === null ? percent(report.estimated_fill) : grams(estimated_g)}`,
     poured_g !== null && `${seed === null ? "scale" : "truth"} ${grams(poured_g)}`,
     `time ${duration_s.toFixed(1)} s`,
     spilled_g && `SPILLED ${grams(spilled_g)}`,
@@ -56,7 +60,9 @@ export function describeTrial(report: TrialReport): string {
 }
 
 function describeSeries(reports: TrialReport[], isReal: boolean): string {
-  const errorsG = reports.flatMap(({ poured_g, target_g }) => poured_g === null ? [] : [Math.abs(poured_g - target_g)]);
+  const errorsG = reports.flatMap(({ poured_g, target_g }) =>
+    poured_g === null || target_g === null ? [] : [Math.abs(poured_g - target_g)]
+  );
   const count = (test: (report: TrialReport) => unknown): number => reports.filter(test).length;
   const parts = [
     `${count(({ outcome }) => outcome === "reached")} of ${reports.length} reached`,

@@ -3,6 +3,7 @@ import { InputError } from "../errors.ts";
 import { type Sensor, SENSORS, type Target } from "../messages.ts";
 import { type Container, cup } from "../physics/container.ts";
 import { CONTENT_NAMES, type ContentName } from "../physics/contents.ts";
+import { type Fault, FAULT_KINDS } from "../simulator/faults.ts";
 import { type Vessel, VESSELS } from "../simulator/vessels.ts";
 import { GRAMS_PER_OUNCE } from "../units.ts";
 
@@ -76,6 +77,15 @@ export function parseSensors(text: string): Sensor[] {
   const unknown = typed.find((name) => !SENSORS.some((sensor) => sensor === name));
   if (unknown !== undefined) throw new InputError(`Unknown sensor "${unknown}". Use any of ${SENSORS.join(",")}.`);
   return SENSORS.filter((sensor) => typed.includes(sensor));
+}
+
+export function parseFault(text: string): Fault {
+  const [, name, seconds = "0"] = /^([a-z-]+)(?:@(\d+\.?\d*)s?)?$/.exec(text.trim().toLowerCase()) ?? [];
+  const kind = FAULT_KINDS.find((known) => known === name);
+  if (kind) return { kind, atS: Number(seconds) };
+  throw new InputError(
+    `Unknown fault "${text}". Write KIND@SECONDS, or random. The kinds are ${FAULT_KINDS.join(", ")}.`,
+  );
 }
 
 export function wholeNumber(option: string, least: number, most: number): (text: string) => number {

@@ -1,4 +1,5 @@
-import type { Limits, Setup } from "../messages.ts";
+import type { Limits, Scene, Setup } from "../messages.ts";
+import { type Container, cup } from "../physics/container.ts";
 import type { Content } from "../physics/contents.ts";
 import { capacityG, targetG } from "../physics/target.ts";
 
@@ -10,6 +11,8 @@ export interface Plan {
   nearG: number;
   /** A stream cannot be started and stopped for much less than twice this, so a smaller shortfall is left. */
   toleranceG: number;
+  /** Null if the size is known. If not, amounts are spoken of as shares of this. */
+  standInG: number | null;
   mostTopUps: number;
   longestPourS: number;
 }
@@ -21,6 +24,7 @@ export function planOf(setup: Setup): Plan {
     targetG: targetG(setup),
     nearG: capacityG(setup.container, setup.content) * (isHand ? 0.2 : 0.07),
     toleranceG: 3,
+    standInG: setup.isContainerKnown ? null : capacityG(setup.container, setup.content),
     mostTopUps: isHand ? 0 : 2,
     longestPourS: setup.limits.longestPourS,
   };
@@ -29,4 +33,17 @@ export function planOf(setup: Setup): Plan {
 /** A source is empty a little past the horizontal, or for a grain that much past its slope. */
 export function defaultLimits(content: Content): Limits {
   return { maxTiltDeg: 96 + content.reposeDeg, forwardDegPerS: 25, returnDegPerS: 60, maxAgeS: 0.1, longestPourS: 120 };
+}
+
+/** From a cue until a person's pour has ceased. */
+export const HAND_LAG_S = 0.7;
+
+/** A level can be poured to by ear with no sizes. The arithmetic then runs on a usual cup. */
+export function describedOrUsual(container: Container | null): Pick<Setup, "container" | "isContainerKnown"> {
+  return { container: container ?? cup("your container", 78, 62, 100), isContainerKnown: container !== null };
+}
+
+/** What a model is opened with: it must not be told the sizes of a stand-in. */
+export function asDescribed(told: Scene | Setup): Scene {
+  return "isContainerKnown" in told && !told.isContainerKnown ? { ...told, container: null } : told;
 }

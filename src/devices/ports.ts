@@ -27,6 +27,8 @@ export interface Rig {
   camera?: Samples<Frame>;
   scale?: Samples<Weight>;
   inference?: Inference;
+  /** The state of anything else that the trial depends on. */
+  news?: Observable<DeviceStatus>;
   /** Exactly one of these. */
   arm?: Arm;
   hand?: Hand;

@@ -1,5 +1,5 @@
 /** Every belief about a pour: when the flow began, how much has gone, and what is still to come. */
-import type { Estimate, Level, Reading, Setup, View, Weight } from "../messages.ts";
+import type { Estimate, Level, Reading, Setup, Tilt, View, Weight, Window } from "../messages.ts";
 import { clamp } from "../numbers.ts";
 import { capacityMl, headspaceMm } from "../physics/container.ts";
 import { fallTimeS } from "../physics/source.ts";
@@ -48,13 +48,17 @@ export class PourEstimator {
     this.#startedAtS = nowS;
   }
 
-  tilt(tiltDeg: number): void {
-    if (Number.isFinite(tiltDeg)) this.#tiltDeg = tiltDeg;
+  tilt(tilt: Tilt): void {
+    this.health.onTilt(tilt);
+    if (Number.isFinite(tilt.tiltDeg)) this.#tiltDeg = tilt.tiltDeg;
+  }
+
+  window(window: Window): void {
+    this.health.onWindow(window);
   }
 
   weigh({ atS, weightG }: Weight, nowS: number): void {
-    this.health.onWeight(weightG, nowS);
-    if (!this.health.works("scale")) return;
+    if (!this.health.works("scale") || !Number.isFinite(weightG)) return;
     const { lagS, scaleStepG, content } = this.setup;
     const tare = this.#tare;
     if (!tare.count || (!this.#canFlow && !this.#filter)) {

@@ -60,6 +60,7 @@ export function explain(recording: Recording): Explanation {
         commandsDeg.push(output.tiltDeg);
         tiltsDeg.push(tiltDeg);
       }
+      if (output.type === "window") counts.clipped_samples += output.clippedSamples;
       if (output.type === "window" && output.missingSamples && setup.sensors.includes("mic")) {
         counts.incomplete_windows++;
       }
@@ -71,7 +72,6 @@ export function explain(recording: Recording): Explanation {
       weights.push({ atS: input.atS - setup.lagS.scale, value: input.weightG - (tareG ?? 0) });
     }
     if (input.type === "reading" && arrivalS - windowEndS(input.window) > WINDOW_S / 2) counts.late_windows++;
-    if (input.type === "sound") counts.clipped_samples += input.samples.filter((x) => Math.abs(x) >= 0.999).length;
   }
 
   // After a top-up it is the last stop that counts.
@@ -79,6 +79,7 @@ export function explain(recording: Recording): Explanation {
     transitions[transitions.findLastIndex(({ transition: { mode } }) => mode === "pour" || mode === "finish") + 1];
   const { transition, estimate } = stop ?? {};
   const atStopG = estimate ? valueAt(truths.length ? truths : weights, transition!.atS) : null;
+  const wantedG = report?.target_g ?? targetG(setup);
   const finalG = report?.poured_g ?? null;
   const grams = (weightG: number | null | undefined): number | null =>
     weightG === null || weightG === undefined ? null : round(weightG, 1);
@@ -86,8 +87,8 @@ export function explain(recording: Recording): Explanation {
     measured_by: truths.length ? "simulator" : weights.length ? "scale" : null,
     stop_s: estimate ? round(transition!.atS, 2) : null,
     stop_reason: estimate ? transition!.why : null,
-    miss_g: grams(finalG === null ? null : finalG - report!.target_g),
-    aim_g: grams(estimate && estimate.pouredG + estimate.stillToLandG - (report?.target_g ?? targetG(setup))),
+    miss_g: grams(finalG === null ? null : finalG - wantedG),
+    aim_g: grams(estimate && estimate.pouredG + estimate.stillToLandG - wantedG),
     estimate_at_stop_g: grams(estimate?.pouredG),
     actual_at_stop_g: grams(atStopG),
     predicted_to_land_g: grams(estimate?.stillToLandG),

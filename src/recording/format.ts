@@ -14,6 +14,8 @@ export interface Header {
   seed: number | null;
   /** When the trial's clock read 0, in milliseconds since 1970; 0 in the simulator. */
   startedAtMs: number;
+  /** What the pour is filed under, such as who poured and which microphone heard it. */
+  labels?: Record<string, string>;
 }
 
 /** A window names its picture instead of repeating it. The sound that the aligner passes on is not repeated either. */

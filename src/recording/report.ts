@@ -1,7 +1,7 @@
 /** The outcome of a trial, as `pour --json` prints it and its recording keeps it. */
 import type { Ending, Message, Outcome, Sensor, Setup, State } from "../messages.ts";
 import { mean, round } from "../numbers.ts";
-import { capacityG, targetG } from "../physics/target.ts";
+import { capacityG, targetFill } from "../physics/target.ts";
 
 /** What really happened, which only a simulator knows. It reaches the report and the recording, never the core. */
 export interface Truth {
@@ -22,16 +22,21 @@ export interface TrialReport {
   sensors: Sensor[];
   container: string;
   content: string;
-  /** The amount to be added. */
-  target_g: number;
-  estimated_g: number;
+  /** The amount to be added. This and the estimate are null if the container's size is unknown. */
+  target_g: number | null;
+  estimated_g: number | null;
+  /** The same two as final shares of the container's volume. */
+  target_fill: number;
+  estimated_fill: number;
   poured_g: number | null;
-  capacity_g: number;
+  capacity_g: number | null;
   spilled_g: number | null;
   upright: boolean;
   duration_s: number;
   states: State[];
   warnings: string[];
+  /** What the simulator made go wrong, as `--fault` would ask for it. */
+  fault?: string;
   recording: string | null;
 }
 
@@ -43,7 +48,7 @@ export class TrialNotes {
   readonly #warnings: string[] = [];
   readonly #emptyG: number[] = [];
   #lastWeights: { atS: number; weightG: number }[] = [];
-  #estimate = { pouredG: 0, progressG: 0 };
+  #estimate = { pouredG: 0, progressG: 0, fill: 0 };
   #movedAtS: number | null = null;
 
   constructor(private readonly setup: Setup) {}
@@ -70,6 +75,9 @@ export class TrialNotes {
     const pouredG = truth?.pouredG ?? this.#settledG(atS);
     const isLevel = setup.target.unit === "fill" || setup.target.unit === "full";
     const startG = truth?.startG ?? this.#estimate.progressG - this.#estimate.pouredG;
+    const wantedFill = targetFill(setup.target, setup.container, setup.content);
+    const holdsG = setup.isContainerKnown ? capacityG(setup.container, setup.content) : truth?.capacityG ?? null;
+    const grams = (weightG: number | null): number | null => weightG === null ? null : round(weightG, 1);
     return {
       seed,
       outcome,
@@ -78,10 +86,12 @@ export class TrialNotes {
       sensors: setup.sensors,
       container: setup.container.name,
       content: setup.content.name,
-      target_g: round(Math.max(0, targetG(setup) - (isLevel ? startG : 0)), 1),
-      estimated_g: round(this.#estimate.pouredG, 1),
-      poured_g: pouredG === null ? null : round(pouredG, 1),
-      capacity_g: round(truth?.capacityG ?? capacityG(setup.container, setup.content), 1),
+      target_g: grams(holdsG && Math.max(0, wantedFill * holdsG - (isLevel ? startG : 0))),
+      estimated_g: grams(setup.isContainerKnown ? this.#estimate.pouredG : null),
+      target_fill: round(wantedFill + (isLevel || !holdsG ? 0 : startG / holdsG), 3),
+      estimated_fill: round(this.#estimate.fill, 3),
+      poured_g: grams(pouredG),
+      capacity_g: grams(truth?.capacityG ?? holdsG),
       spilled_g: truth && round(truth.spilledG, 1),
       upright,
       duration_s: round(atS - (this.#movedAtS ?? atS), 2),

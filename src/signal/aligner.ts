@@ -8,12 +8,16 @@ export type Aligned = MessageOf<"heard"> | Window;
 /** How long past its end a window waits for its sound. */
 export const SOUND_GRACE_S = 0.15;
 
+const CLIPPED = 0.999;
+
 export const windowEndS = (index: number): number => round((index + 1) * WINDOW_S, 6);
 
 export class Aligner {
   #index = 0;
   #filled = 0;
   #missingSamples = 0;
+  #clippedSamples = 0;
+  #energy = 0;
   #frame: Frame | null = null;
   #weight: Weight | null = null;
   #tilt: Tilt | null = null;
@@ -70,6 +74,11 @@ export class Aligner {
 
   #add(samples: Float32Array, aligned: Aligned[]): void {
     if (this.hasMicrophone) aligned.push({ type: "heard", samples });
+    for (let i = 0; i < samples.length; i++) {
+      const power = samples[i] * samples[i];
+      this.#energy += power;
+      if (power > CLIPPED ** 2) this.#clippedSamples++;
+    }
     this.#filled += samples.length;
     if (this.#filled < WINDOW_SAMPLES) return;
     aligned.push({
@@ -77,12 +86,18 @@ export class Aligner {
       index: this.#index,
       endS: windowEndS(this.#index),
       missingSamples: this.#missingSamples,
+      clippedSamples: this.#clippedSamples,
+      levelDb: this.#energy ? 10 * Math.log10(this.#energy / WINDOW_SAMPLES) : null,
       frame: this.#frame,
       weightG: this.#weight?.weightG ?? null,
       tiltDeg: this.#tilt?.tiltDeg ?? null,
     });
     this.#index++;
-    this.#filled = this.#missingSamples = 0;
+    this.#filled =
+      this.#missingSamples =
+      this.#clippedSamples =
+      this.#energy =
+        0;
     this.#frame = this.#weight = this.#tilt = null;
   }
 }

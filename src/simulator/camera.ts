@@ -1,5 +1,5 @@
 /** A small grey picture of the container from the side. The level shows only through a transparent wall. */
-import type { Frame } from "../messages.ts";
+import type { Frame, Scene } from "../messages.ts";
 import { depthMm, diameterAtMm, headspaceMm } from "../physics/container.ts";
 import type { ContentName } from "../physics/contents.ts";
 import type { Random } from "../random.ts";
@@ -17,9 +17,11 @@ const LOOKS: Record<ContentName, { grey: number; opacity: number }> = {
 };
 
 export class Camera {
-  readonly #delay: Delay<{ fill: number; isStreaming: boolean }>;
+  /** Where a user would box the container. */
+  readonly crop: NonNullable<Scene["crop"]>;
+  readonly #delay: Delay<{ fill: number; isStreaming: boolean; hasCup: boolean }>;
   readonly #drawn;
-  #seen = { fill: 0, isStreaming: false };
+  #seen = { fill: 0, isStreaming: false, hasCup: true };
 
   constructor(private readonly random: Random, private readonly vessel: Vessel, private readonly content: ContentName) {
     const { container } = vessel;
@@ -35,10 +37,13 @@ export class Camera {
       shading: random.between(-0.6, 0.6),
       grain: random.between(1, 5),
     };
+    const { mmPerPixel, centreX, tableY } = this.#drawn;
+    const [width, height] = [widestMm, depthMm(container)].map((sizeMm) => Math.ceil(sizeMm / mmPerPixel) + 4);
+    this.crop = { x: Math.round(centreX - width / 2), y: Math.round(tableY + 2 - height), width, height };
   }
 
-  step(fill: number, isStreaming: boolean): void {
-    this.#seen = this.#delay.pass({ fill, isStreaming });
+  step(fill: number, isStreaming: boolean, hasCup: boolean): void {
+    this.#seen = this.#delay.pass({ fill, isStreaming, hasCup });
   }
 
   picture(): Pick<Frame, "width" | "height" | "pixels"> {
@@ -50,7 +55,9 @@ export class Camera {
     const pixels = new Uint8ClampedArray(WIDTH * HEIGHT);
     for (let y = 0; y < HEIGHT; y++) {
       const upMm = (drawn.tableY - y) * drawn.mmPerPixel;
-      const halfWidth = upMm >= 0 && upMm <= rimMm ? diameterAtMm(container, upMm) / 2 / drawn.mmPerPixel : -2;
+      const halfWidth = this.#seen.hasCup && upMm >= 0 && upMm <= rimMm
+        ? diameterAtMm(container, upMm) / 2 / drawn.mmPerPixel
+        : -2;
       for (let x = 0; x < WIDTH; x++) {
         const off = Math.abs(x - drawn.centreX);
         let grey = upMm < 0 ? drawn.tableGrey : drawn.backdropGrey;

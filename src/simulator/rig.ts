@@ -1,32 +1,85 @@
-/** The simulated world behind the ports of a real rig. */
-import { filter, interval, map, type Observable, share, tap } from "rxjs";
-import type { Rig } from "../devices/ports.ts";
-import type { Sensor } from "../messages.ts";
-import { TimerQueue } from "../time/timer_queue.ts";
+/** The simulated world behind the ports of a real rig, with the faults that strike a device rather than the world. */
+import {
+  defer,
+  delayWhen,
+  EMPTY,
+  filter,
+  ignoreElements,
+  interval,
+  map,
+  merge,
+  type Observable,
+  of,
+  share,
+  take,
+  takeWhile,
+  tap,
+  timer,
+} from "rxjs";
+import type { Inference, Rig } from "../devices/ports.ts";
+import type { DeviceStatus, Sensor } from "../messages.ts";
+import { Random } from "../random.ts";
+import type { TimerQueue } from "../time/timer_queue.ts";
 import { TICK_S } from "../units.ts";
+import type { FaultKind } from "./faults.ts";
 import type { World } from "./world.ts";
 
 const TICKS_PER_FRAME = 10;
 
+function faultyInference(inference: Inference, world: World, clock: TimerQueue): Inference {
+  // Each reading takes longer than a window, so a backlog builds.
+  let backlogMs = 0;
+  return (work$) =>
+    inference(work$).pipe(
+      map((result) =>
+        result.type === "reading" && world.has("inference-nan")
+          ? { ...result, reading: { ...result.reading, fill: NaN } }
+          : result
+      ),
+      delayWhen(() => world.has("inference-slow") ? timer(backlogMs += 300, clock) : of(null)),
+    );
+}
+
 /** Sound and pictures are made only for sensors that steer. A scale that does not steer still measures. */
-export function simulatedRig(world: World, sensors: Sensor[]): Rig {
-  const clock = new TimerQueue();
+export function simulatedRig(world: World, sensors: Sensor[], clock: TimerQueue, inference?: Inference): Rig {
   const steps$ = interval(1000 * TICK_S, clock).pipe(tap(() => world.step()), share());
-  const every = <Sample>(ticks: number, sample: (atS: number) => Sample): Observable<Sample> =>
-    steps$.pipe(filter((step) => (step + 1) % ticks === 0), map(() => sample(clock.nowS)));
+  const jump = new Random(world.scenario.seed, "clock jump");
+  const jumpS = jump.pick([-1, 1]) * jump.logBetween(2, 3600);
+  const every = <Sample>(ticks: number, endedBy: FaultKind, sample: (atS: number) => Sample): Observable<Sample> =>
+    steps$.pipe(
+      takeWhile(() => !world.has(endedBy)),
+      filter((step) => (step + 1) % ticks === 0),
+      map(() => sample(clock.nowS + (world.has("clock-jump") ? jumpS : 0))),
+    );
+  const report = (kind: FaultKind, device: DeviceStatus["device"], detail: string): Observable<DeviceStatus> =>
+    defer(() => world.scenario.fault?.kind === kind ? steps$ : EMPTY).pipe(
+      filter(() => world.has(kind)),
+      take(1),
+      map(() => ({ type: "status", device, ok: false, detail })),
+    );
+
   const rig: Rig = {
     clock,
-    scale: every(world.scale.ticksPerReading, (atS) => ({ type: "weight", atS, weightG: world.scale.read() })),
-    arm: {
-      tilts$: every(1, (atS) => ({ type: "tilt", atS, tiltDeg: world.measuredTiltDeg() })),
-      command: (tiltDeg) => world.command(tiltDeg),
-    },
+    scale: every(
+      world.scale.ticksPerReading,
+      "scale-gone",
+      (atS) => ({ type: "weight", atS, weightG: world.weightG() }),
+    ),
+    inference: inference && faultyInference(inference, world, clock),
+    // The world goes on whatever becomes of the devices.
+    news: merge(steps$.pipe(ignoreElements()), report("disk-full", "disk", "no space left on device")),
   };
   if (sensors.includes("mic")) {
-    rig.microphone = every(1, (atS) => ({ type: "sound", atS: atS - TICK_S, samples: world.sound() }));
+    rig.microphone = every(1, "mic-gone", (atS) => ({ type: "sound", atS: atS - TICK_S, samples: world.sound() }));
   }
   if (sensors.includes("camera")) {
-    rig.camera = every(TICKS_PER_FRAME, (atS) => ({ type: "frame", atS, ...world.camera.picture() }));
+    rig.camera = every(TICKS_PER_FRAME, "camera-gone", (atS) => ({ type: "frame", atS, ...world.picture() }));
   }
-  return rig;
+  if (world.scenario.pourer === "hand") return { ...rig, hand: { cue: (cue) => world.cue(cue) } };
+  const tilts$ = merge(
+    every(1, "link-lost", (atS) => ({ type: "tilt", atS, tiltDeg: world.measuredTiltDeg() } as const)),
+    report("arm-collision", "arm", "it has hit something"),
+    report("estop", "arm", "the e-stop is pressed"),
+  );
+  return { ...rig, arm: { tilts$, command: (tiltDeg) => world.command(tiltDeg) } };
 }

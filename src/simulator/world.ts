@@ -1,16 +1,18 @@
 /** The simulated world: a plain object with a fixed step of one tick, and no clock or streams. */
-import { amplitudeOfDb, clamp } from "../numbers.ts";
+import type { Cue, Frame, Setup } from "../messages.ts";
+import { clamp } from "../numbers.ts";
 import { capacityMl, headspaceMm, resized } from "../physics/container.ts";
 import { type ContentName, CONTENTS } from "../physics/contents.ts";
 import { fallTimeS, type Source } from "../physics/source.ts";
 import { Random } from "../random.ts";
 import type { Truth } from "../recording/report.ts";
-import { TICK_S, TICK_SAMPLES } from "../units.ts";
+import { TICK_S } from "../units.ts";
 import { Camera } from "./camera.ts";
 import { Delay, Lag } from "./delay.ts";
+import type { Fault, FaultKind } from "./faults.ts";
+import { type Audible, Microphone } from "./microphone.ts";
+import { Person } from "./person.ts";
 import { Scale } from "./scale.ts";
-import { type Landing, PourSound } from "./sound/pour_sound.ts";
-import { RoomNoise } from "./sound/room_noise.ts";
 import { PouringSource } from "./source.ts";
 import type { Vessel } from "./vessels.ts";
 
@@ -21,7 +23,11 @@ export interface Scenario {
   content: ContentName;
   source: Source;
   gapMm: number;
+  pourer?: Setup["pourer"];
+  fault?: Fault;
 }
+
+type Picture = Omit<Frame, "type" | "atS">;
 
 export class World {
   readonly source: PouringSource;
@@ -29,22 +35,30 @@ export class World {
   readonly camera: Camera;
   readonly #vessel: Vessel;
   readonly #holdsMl: number;
+  readonly #startMl: number;
   readonly #gapMm: number;
   readonly #arm: Lag;
+  readonly #person: Person | null;
   readonly #encoder: Random;
-  readonly #heardLater: Delay<{ landing: Landing; armDegPerS: number }>;
+  readonly #heardLater: Delay<Audible>;
   readonly #drips: Delay<number>;
-  #voices: { pour: PourSound; room: RoomNoise; gain: number } | null = null;
-  #heard: { landing: Landing; armDegPerS: number };
+  /** How hard and how long the scale is bumped, or how far a collision knocks the arm. */
+  readonly #knock: { weightG: number; tiltDeg: number; lastsS: number };
+  #microphone: Microphone | null = null;
+  #heard: Audible;
+  #frozen: { weightG?: number; picture?: Picture } = {};
   #commandDeg = 0;
+  #tiltDeg = 0;
+  /** Null until the first movement. */
+  #movingS: number | null = null;
   /** What lands in each of the coming ticks. */
   readonly #fallingMl: number[] = [];
   #pouredMl = 0;
-  #containedMl = 0;
+  #containedMl: number;
   #spilledMl = 0;
 
   /** Each part draws from its own stream, so that a change to one alters no other. */
-  constructor(private readonly scenario: Scenario) {
+  constructor(readonly scenario: Scenario) {
     const { vessel, content } = scenario;
     const sizes = this.#stream("container");
     this.#vessel = {
@@ -53,7 +67,16 @@ export class World {
     };
     this.#holdsMl = capacityMl(this.#vessel.container);
     this.#gapMm = scenario.gapMm * sizes.between(0.75, 1.25);
+    const mishap = this.#stream("fault");
+    this.#containedMl = this.#startMl = this.has("cup-prefilled") ? mishap.between(0.1, 0.5) * this.#holdsMl : 0;
+    const sign = mishap.chance(0.75) ? 1 : -1;
+    this.#knock = {
+      weightG: sign * mishap.logBetween(10, 500),
+      tiltDeg: mishap.between(-3, 3),
+      lastsS: mishap.between(0.1, 0.6),
+    };
     this.source = new PouringSource(this.#stream("source"), scenario.source, CONTENTS[content], 1.15 * this.#holdsMl);
+    this.#person = scenario.pourer === "hand" ? new Person(this.#stream("person"), this.#holdsMl) : null;
     this.scale = new Scale(this.#stream("scale"));
     this.camera = new Camera(this.#stream("camera"), this.#vessel, content);
     this.#encoder = this.#stream("arm");
@@ -63,68 +86,101 @@ export class World {
     this.#drips = new Delay(this.#stream("drips").between(0.2, 1), 0);
   }
 
+  /** Whether this fault has struck. */
+  has(kind: FaultKind): boolean {
+    const { fault } = this.scenario;
+    if (fault?.kind !== kind) return false;
+    return kind === "cup-missing" || kind === "cup-prefilled" || (this.#movingS ?? -1) >= fault.atS;
+  }
+
   /** The arm goes on towards its last command, and holds there if no other comes. */
   command(tiltDeg: number): void {
-    this.#commandDeg = tiltDeg;
+    if (tiltDeg > 0) this.#movingS ??= 0;
+    if (!this.has("link-lost")) this.#commandDeg = tiltDeg;
+  }
+
+  cue(cue: Cue): void {
+    this.#movingS ??= 0;
+    this.#person?.cue(cue);
+    this.#microphone?.play(cue);
   }
 
   step(): void {
     const { densityGPerMl, reposeDeg } = CONTENTS[this.scenario.content];
-    const before = this.#arm.value;
-    const tiltDeg = this.#arm.pass(this.#commandDeg);
-    const armDegPerS = (tiltDeg - before) / TICK_S;
-    const leavingMl = this.source.step(tiltDeg, armDegPerS);
+    if (this.#movingS !== null) this.#movingS += TICK_S;
+    const armDegPerS = this.#moveArm();
+    if (this.has("source-empty")) this.source.heldMl = 0;
+    const leavingMl = this.#person
+      ? Math.min(this.source.heldMl, this.#person.step())
+      : this.source.step(this.#tiltDeg, armDegPerS);
+    if (this.#person) this.source.heldMl -= leavingMl;
     this.#pouredMl += leavingMl;
 
     const fallS = fallTimeS(this.#gapMm + headspaceMm(this.#vessel.container, this.#containedMl / this.#holdsMl));
     const fallTicks = Math.round(fallS / TICK_S);
     this.#fallingMl[fallTicks] = (this.#fallingMl[fallTicks] ?? 0) + leavingMl;
     const landedMl = this.#fallingMl.shift() ?? 0;
+    const hasCup = !this.has("cup-missing") && !this.has("cup-removed");
     // A grain heaps, and runs over before the container is level full.
-    const keptMl = clamp((reposeDeg ? 0.95 : 1) * this.#holdsMl - this.#containedMl, 0, landedMl);
+    const keptMl = hasCup ? clamp((reposeDeg ? 0.95 : 1) * this.#holdsMl - this.#containedMl, 0, landedMl) : 0;
     this.#containedMl += keptMl;
     this.#spilledMl += landedMl - keptMl;
 
     const fill = this.#containedMl / this.#holdsMl;
     const flowMlPerS = landedMl / TICK_S;
     // The jet's push on the pan equals the weight still in the air.
-    this.scale.step((this.#pouredMl - this.#spilledMl) * densityGPerMl, flowMlPerS * densityGPerMl);
-    this.camera.step(fill, leavingMl > 0);
-    const drippingMlPerS = this.#drips.pass((landedMl - keptMl) / TICK_S);
-    this.#heard = this.#heardLater.pass({
-      landing: { flowMlPerS, fill, gapMm: this.#gapMm, drippingMlPerS },
-      armDegPerS,
-    });
+    const loadG = (this.#startMl + this.#pouredMl - this.#spilledMl) * densityGPerMl;
+    const bumpG = this.#knockShare("scale-bump") * this.#knock.weightG;
+    this.scale.step(hasCup ? this.scale.containerG + loadG + bumpG : 0, flowMlPerS * densityGPerMl);
+    this.camera.step(fill, leavingMl > 0, hasCup);
+    // With no cup, the whole stream slaps on the table.
+    const drippingMlPerS = hasCup ? this.#drips.pass((landedMl - keptMl) / TICK_S) : 10 * flowMlPerS;
+    const landing = { flowMlPerS: hasCup ? flowMlPerS : 0, fill, gapMm: this.#gapMm, drippingMlPerS };
+    this.#heard = this.#heardLater.pass({ landing, armDegPerS });
   }
 
   measuredTiltDeg(): number {
-    return this.#arm.value + 0.02 * this.#encoder.noise();
+    return this.#tiltDeg + 0.02 * this.#encoder.noise();
+  }
+
+  weightG(): number {
+    return this.has("scale-frozen") ? this.#frozen.weightG ??= this.scale.read() : this.scale.read();
+  }
+
+  picture(): Picture {
+    return this.has("camera-frozen") ? this.#frozen.picture ??= this.camera.picture() : this.camera.picture();
   }
 
   /** The last tick's sound. Whoever listens must ask after every step; a world that nobody hears makes none. */
   sound(): Float32Array {
-    const { pour, room, gain } = this.#voices ??= {
-      pour: new PourSound(this.#stream("pour sound"), this.#vessel, this.scenario.content),
-      room: new RoomNoise(this.#stream("room")),
-      gain: 0.015 * amplitudeOfDb(this.#stream("microphone gain").between(-10, 10)),
-    };
-    const samples = new Float32Array(TICK_SAMPLES);
-    pour.render(samples, this.#heard.landing, gain);
-    room.render(samples, this.#heard.armDegPerS, gain);
-    // A sound card gives 16 bits, and clips.
-    for (let i = 0; i < TICK_SAMPLES; i++) samples[i] = clamp(Math.round(samples[i] * 32768), -32768, 32767) / 32768;
-    return samples;
+    const { fault, content } = this.scenario;
+    this.#microphone ??= new Microphone((name) => this.#stream(name), this.#vessel, content);
+    return this.#microphone.record(this.#heard, fault && this.has(fault.kind) ? fault.kind : null);
   }
 
   get truth(): Truth {
     const { densityGPerMl } = CONTENTS[this.scenario.content];
     return {
       pouredG: this.#pouredMl * densityGPerMl,
-      startG: 0,
+      startG: this.#startMl * densityGPerMl,
       spilledG: this.#spilledMl * densityGPerMl,
       capacityG: this.#holdsMl * densityGPerMl,
-      tiltDeg: this.#arm.value,
+      tiltDeg: this.#tiltDeg,
     };
+  }
+
+  /** Gives its speed. */
+  #moveArm(): number {
+    if (this.has("arm-stall") || this.has("estop")) return 0;
+    const before = this.#tiltDeg;
+    this.#tiltDeg = this.#arm.pass(this.#commandDeg) + this.#knockShare("arm-collision") * this.#knock.tiltDeg;
+    return (this.#tiltDeg - before) / TICK_S;
+  }
+
+  /** Rises from 0 to 1 and falls back while a knock lasts. */
+  #knockShare(kind: FaultKind): number {
+    if (!this.has(kind)) return 0;
+    return Math.sin(Math.PI * Math.min(1, (this.#movingS! - this.scenario.fault!.atS) / this.#knock.lastsS));
   }
 
   #stream(name: string): Random {

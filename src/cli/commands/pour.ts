@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { parseSensors, parseTarget, wholeNumber } from "../values.ts";
+import { orRandom, parseFault, parseSensors, parseTarget, wholeNumber } from "../values.ts";
 import { command, exitWith, modelOption, seedOption, SIZES_HELP, stopOption } from "./shared.ts";
 
 const CONTAINERS = "plastic-bottle, metal-cup, glass-bottle, measuring-cup, square-bowl, plastic-cup or random";
@@ -32,6 +32,15 @@ export const pourCommands: Command[] = [
     .option("--host <address>", "where the dashboard listens (default: this computer only)")
     .option("--record <path>", "record into a folder, or into one .mcap file (a real rig: trials/)")
     .addOption(new Option("--pourer <who>", "who pours in the simulator").choices(["robot", "hand"]).conflicts("rig"))
+    .addOption(
+      new Option("--fault <kind@seconds>", "make something go wrong in the simulator, such as mic-gone@6, or random")
+        .argParser(orRandom(parseFault)).conflicts("rig"),
+    )
+    .addOption(
+      new Option("--hide-container", "in the simulator, do not tell the controller the container's sizes").conflicts(
+        "rig",
+      ),
+    )
     .option(
       "--trials <n>",
       "how many pours; simulated ones take consecutive seeds",

@@ -1,0 +1,52 @@
+/** Turns a scale's readings into the weight that has been added, and keeps knocks out of it. */
+import { mean } from "../numbers.ts";
+
+/** No pour adds more than this, and none takes any away. */
+const FASTEST_G_PER_S = 150;
+/** A knock has died away by then. Anything that lasts is a change in what stands on the pan. */
+const LONGEST_KNOCK_S = 1.2;
+
+export class ScaleWatch {
+  readonly #emptyG: number[] = [];
+  #last = { addedG: 0, atS: 0 };
+  #oddSinceS: number | null = null;
+
+  constructor(private readonly stepG: number) {}
+
+  /** The last reading that was believed. */
+  get addedG(): number {
+    return this.#last.addedG;
+  }
+
+  get isTared(): boolean {
+    return this.#emptyG.length > 0;
+  }
+
+  /** More than noise and rounding can add. */
+  get noiseG(): number {
+    return 1 + this.stepG;
+  }
+
+  tare(weightG: number, atS: number): void {
+    this.#emptyG.push(weightG);
+    this.#last.atS = atS;
+  }
+
+  /** `expectedG` is what the estimate says has been added, and `doubtG` how far off that could be. */
+  read(
+    weightG: number,
+    atS: number,
+    expected: { addedG: number; doubtG: number } | null,
+  ): "sound" | "odd" | "disturbed" {
+    const addedG = weightG - mean(this.#emptyG);
+    const slackG = 3 + 2 * this.stepG;
+    const isOdd = expected
+      ? addedG > expected.addedG + expected.doubtG + slackG ||
+        addedG < Math.min(this.addedG, expected.addedG - expected.doubtG) - slackG
+      : addedG < -slackG || addedG > slackG + FASTEST_G_PER_S * Math.min(0.2, atS - this.#last.atS);
+    if (isOdd) return atS - (this.#oddSinceS ??= atS) > LONGEST_KNOCK_S ? "disturbed" : "odd";
+    this.#oddSinceS = null;
+    this.#last = { addedG, atS };
+    return "sound";
+  }
+}
