@@ -84,7 +84,7 @@ const interruptions = { stop: endAs("stopped"), fault: endAs("fault") } as const
 const fullWindows = [{ guard: "isFullAgain", target: "#overflow" }, { actions: "countFull" }] as const;
 const sourceEmpty = {
   guard: "isSourceEmpty",
-  ...endAs("source-empty", "the source ran out before the target"),
+  ...endAs("source-empty", "nothing more arrives; refill the source, or check the container and the sensors"),
 } as const;
 const tooLong = { longestPour: endAs("fault", "the pour took too long") } as const;
 const finishing = {

@@ -171,6 +171,9 @@ export interface Estimate extends Level {
   source: SourceBelief | null;
   /** Nothing has flowed for long enough that every sensor has caught up. */
   isSettled: boolean;
+  /** Noise may be hiding the first flow, so the arm should wait. */
+  isMasked: boolean;
+  /** It is tipped right out, or what should be leaving it reaches no sensor. */
   isSourceEmpty: boolean;
 }
 

@@ -70,7 +70,9 @@ export function steeringOf(
   const sensors = use ?? (model?.trainedFor ? model.inputs : [...present]);
   const absent = sensors.find((sensor) => !present.includes(sensor));
   if (absent) throw new InputError(`The rig has no ${absent}. Add it to the rig file, or change --use.`);
-  if (!model && !sensors.includes("scale")) {
+  // A person who is collecting can watch the level and stop by themselves.
+  const steersItself = pourer === "hand" && stop === "weigh";
+  if (!model && !sensors.includes("scale") && !steersItself) {
     throw new InputError("Nothing would steer without a scale. Add one to the rig file.");
   }
   const unread = model?.inputs.find((sensor) => !sensors.includes(sensor));

@@ -8,8 +8,8 @@ import { TICK_S } from "../units.ts";
 
 /** The last grams go slowly, as every error of timing is multiplied by the flow. The ear needs enough to hear. */
 const FINISH_ML_PER_S = { byScale: 5, byEar: 10 };
-/** The flow tapers so that what is left would always take this long. */
-const TAPER_S = 0.9;
+/** The flow tapers so that what is left would always take this long. A grain may slide all at once. */
+const TAPER_S = { liquid: 0.9, grain: 2 };
 /** How far short of flowing the source waits while the sensors settle. */
 const HOLD_BACK_DEG = 4;
 
@@ -44,11 +44,13 @@ export class Controller {
     if (mode === "rest" || mode === "return") return 0;
     const { source } = estimate;
     const { content, armLagS, stopRule } = this.setup;
-    if (!source) return mode === "hold-back" ? this.#tiltDeg : this.#searchDeg();
+    if (!source) return mode === "hold-back" || estimate.isMasked ? this.#tiltDeg : this.#searchDeg();
     if (mode === "hold-back") return Math.min(this.#tiltDeg, tiltForFlowDeg(this.setup, source, 0) - HOLD_BACK_DEG);
     const leftMl = this.#targetMl - (estimate.progressG + estimate.stillToLandG) / content.densityGPerMl;
     const mostMlPerS = Math.max(this.#finishMlPerS, this.#fullFlowMlPerS * (mode === "finish" ? 0.6 : 1));
-    const flowMlPerS = stopRule !== "predict" ? mostMlPerS : clamp(leftMl / TAPER_S, this.#finishMlPerS, mostMlPerS);
+    const flowMlPerS = stopRule !== "predict"
+      ? mostMlPerS
+      : clamp(leftMl / TAPER_S[content.reposeDeg ? "grain" : "liquid"], this.#finishMlPerS, mostMlPerS);
     // The arm will get there only after its lag, and by then the source holds less.
     const heldMl = source.heldMl - armLagS * estimate.flowGPerS / content.densityGPerMl / source.sizeRatio;
     return tiltForFlowDeg(this.setup, { ...source, heldMl }, flowMlPerS);

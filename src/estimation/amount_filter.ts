@@ -1,17 +1,45 @@
 import type { SourceBelief } from "../messages.ts";
+import type { Correction, Kalman } from "./kalman.ts";
 
 /** A model that misjudges one window misjudges the next ones alike, for about this long. */
-export const EAR_ERROR_MEMORY_S = 10;
+export const EAR_ERROR_MEMORY_S = 6;
 
-/** Follows the amount poured, from the first flow on. Each correction gives the share of it that was taken. */
+/** What a container is taken to have held before the pour. */
+export interface StartGuess {
+  ml: number;
+  spreadMl: number;
+}
+
+export interface Amounts {
+  pouredMl: number;
+  pouredSpreadMl: number;
+  /** With what it held at the start. */
+  containedMl: number;
+  containedSpreadMl: number;
+}
+
+/** The first two parts of every such filter's state. */
+export const [POURED_ML, START_ML] = [0, 1];
+
+/** Follows the amount poured, from the first flow on. */
 export interface AmountFilter {
-  readonly pouredMl: number;
-  readonly pouredSpreadMl: number;
+  readonly amounts: Amounts;
   readonly flowMlPerS: number;
   readonly source: SourceBelief | null;
   tick(tiltDeg: number): void;
-  weigh(pouredMl: number, spreadMl: number, ageS: number): number;
-  hear(containedMl: number, spreadMl: number, ageS: number): number;
+  weigh(pouredMl: number, spreadMl: number, ageS: number): Correction;
+  hear(containedMl: number, spreadMl: number, ageS: number): Correction;
   hearQuiet(): void;
+  /** What would still pour if told to stop now. */
   stillToLandMl(tiltDeg: number, degPerS: number): number;
+}
+
+export function amountsOf(kalman: Kalman): Amounts {
+  const pouredMl = Math.max(0, kalman.state[POURED_ML]);
+  return {
+    pouredMl,
+    pouredSpreadMl: kalman.spreadOfSum([POURED_ML]),
+    containedMl: pouredMl + Math.max(0, kalman.state[START_ML]),
+    containedSpreadMl: kalman.spreadOfSum([POURED_ML, START_ML]),
+  };
 }

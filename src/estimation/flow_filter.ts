@@ -6,12 +6,20 @@ import type { Setup, SourceBelief } from "../messages.ts";
 import { clamp } from "../numbers.ts";
 import { BREAKING_HEAD_MM, headMm, type Lip, lipAt, lipFlowMlPerS } from "../physics/lip.ts";
 import { TICK_S } from "../units.ts";
-import { type AmountFilter, EAR_ERROR_MEMORY_S } from "./amount_filter.ts";
-import { Kalman, type Vector } from "./kalman.ts";
+import {
+  type AmountFilter,
+  type Amounts,
+  amountsOf,
+  EAR_ERROR_MEMORY_S,
+  POURED_ML,
+  START_ML,
+  type StartGuess,
+} from "./amount_filter.ts";
+import { type Correction, Kalman, type Vector } from "./kalman.ts";
 
-/** The parts of the state. Ratios are kept as logarithms; the ear's error is in units of its own stated spread. */
-const [HELD_ML, POURED_ML, LOG_SIZE, LOG_LIP, EAR_ERROR, EXTRA_SCALE_LAG_S] = [0, 1, 2, 3, 4, 5];
-const NUDGES = [0.05, 0.05, 0.001, 0.001, 0.001, 0.005];
+/** The rest of the state. Ratios are kept as logarithms; the ear's error is in units of its own stated spread. */
+const [HELD_ML, LOG_SIZE, LOG_LIP, EAR_ERROR, EXTRA_SCALE_LAG_S] = [2, 3, 4, 5, 6];
+const NUDGES = [0.05, 0.05, 0.05, 0.001, 0.001, 0.001, 0.005];
 /** A stream that has started runs on down to about this head. */
 const PARTING_HEAD_MM = 1;
 const FORECAST_STEP_S = 0.03;
@@ -39,20 +47,24 @@ export class FlowFilter implements AmountFilter {
   readonly #moments: Moment[] = [];
 
   /** Starts at the tilt of the first flow, which is known to within `doubtDeg`. */
-  constructor(private readonly setup: Setup, tiltDeg: number, doubtDeg: number) {
+  constructor(private readonly setup: Setup, start: StartGuess, tiltDeg: number, doubtDeg: number) {
     const lip = lipAt(setup, tiltDeg);
     const doubtMl = Math.hypot(lip.retainedMl - lipAt(setup, tiltDeg + doubtDeg).retainedMl, lip.mlPerMm);
     const heldMl = lip.retainedMl + BREAKING_HEAD_MM * lip.mlPerMm;
-    this.#kalman = new Kalman([heldMl, 0, 0, 0, 0, 0], [doubtMl, 0.3, 0.1, 0.3, 1, 0.12], NUDGES);
+    this.#kalman = new Kalman([0, start.ml, heldMl, 0, 0, 0, 0], [
+      0.3,
+      start.spreadMl,
+      doubtMl,
+      setup.source ? 0.1 : 0.5,
+      0.3,
+      1,
+      0.12,
+    ], NUDGES);
     this.#moments.push({ lip, isFlowing: true });
   }
 
-  get pouredMl(): number {
-    return Math.max(0, this.#kalman.state[POURED_ML]);
-  }
-
-  get pouredSpreadMl(): number {
-    return this.#kalman.spread(POURED_ML);
+  get amounts(): Amounts {
+    return amountsOf(this.#kalman);
   }
 
   get flowMlPerS(): number {
@@ -75,8 +87,9 @@ export class FlowFilter implements AmountFilter {
       drain(state, moment, TICK_S);
       state[EAR_ERROR] *= earKept;
     }, [
-      (0.2 + 0.3 * flow) * roughness * TICK_S,
       0.02 * flow * roughness * TICK_S,
+      0,
+      (0.2 + 0.3 * flow) * roughness * TICK_S,
       0,
       0.002 * TICK_S,
       1 - earKept ** 2,
@@ -84,22 +97,21 @@ export class FlowFilter implements AmountFilter {
     ]);
   }
 
-  weigh(pouredMl: number, spreadMl: number, ageS: number): number {
+  weigh(pouredMl: number, spreadMl: number, ageS: number): Correction {
     return this.#correct(pouredMl, spreadMl, (state) => this.#pouredAgo(state, ageS + state[EXTRA_SCALE_LAG_S]));
   }
 
-  hear(containedMl: number, spreadMl: number, ageS: number): number {
+  hear(containedMl: number, spreadMl: number, ageS: number): Correction {
     return this.#correct(
       containedMl,
       0.7 * spreadMl,
-      (state) => this.#pouredAgo(state, ageS) + spreadMl * state[EAR_ERROR],
+      (state) => state[START_ML] + this.#pouredAgo(state, ageS) + spreadMl * state[EAR_ERROR],
     );
   }
 
   /** Silence is no proof that nothing flows: the tilt says more. */
   hearQuiet(): void {}
 
-  /** What would still pour if the arm, now moving at `degPerS`, were told to go back. */
   stillToLandMl(tiltDeg: number, degPerS: number): number {
     const { armLagS, limits } = this.setup;
     const state = this.#kalman.state.slice();
@@ -134,13 +146,13 @@ export class FlowFilter implements AmountFilter {
     return state[POURED_ML];
   }
 
-  #correct(measuredMl: number, spreadMl: number, expect: (state: Vector) => number): number {
-    const gains = this.#kalman.correct(measuredMl, spreadMl, expect);
+  #correct(measuredMl: number, spreadMl: number, expect: (state: Vector) => number): Correction {
+    const correction = this.#kalman.correct(measuredMl, spreadMl, expect);
     // A wild reading must not leave a source that no tilt could steer.
     const { state } = this.#kalman;
-    state[LOG_SIZE] = clamp(state[LOG_SIZE], -0.5, 0.5);
+    state[LOG_SIZE] = clamp(state[LOG_SIZE], -1.5, 0.7);
     state[LOG_LIP] = clamp(state[LOG_LIP], -1.2, 1);
     state[EXTRA_SCALE_LAG_S] = clamp(state[EXTRA_SCALE_LAG_S], -0.8 * this.setup.lagS.scale, 0.4);
-    return gains[POURED_ML];
+    return correction;
   }
 }

@@ -2,10 +2,18 @@
 import type { Setup } from "../messages.ts";
 import { capacityMl } from "../physics/container.ts";
 import { TICK_S } from "../units.ts";
-import { type AmountFilter, EAR_ERROR_MEMORY_S } from "./amount_filter.ts";
-import { Kalman } from "./kalman.ts";
+import {
+  type AmountFilter,
+  type Amounts,
+  amountsOf,
+  EAR_ERROR_MEMORY_S,
+  POURED_ML,
+  START_ML,
+  type StartGuess,
+} from "./amount_filter.ts";
+import { type Correction, Kalman } from "./kalman.ts";
 
-const [POURED_ML, FLOW_ML_PER_S, EAR_ERROR] = [0, 1, 2];
+const [FLOW_ML_PER_S, EAR_ERROR] = [2, 3];
 /** People take about this long over a container, whatever its size. */
 const USUAL_POUR_S = 9;
 
@@ -15,18 +23,19 @@ export class HandFilter implements AmountFilter {
   readonly #usualMlPerS: number;
   #isQuiet = false;
 
-  constructor(private readonly setup: Setup) {
+  constructor(private readonly setup: Setup, start: StartGuess) {
     const holdsMl = capacityMl(setup.container);
     const usual = this.#usualMlPerS = holdsMl / USUAL_POUR_S;
-    this.#kalman = new Kalman([0, usual, 0], [0.03 * holdsMl, 0.6 * usual, 1], [0.1, 0.1, 0.001]);
+    this.#kalman = new Kalman([0, start.ml, usual, 0], [0.03 * holdsMl, start.spreadMl, 0.6 * usual, 1], [
+      0.1,
+      0.1,
+      0.1,
+      0.001,
+    ]);
   }
 
-  get pouredMl(): number {
-    return Math.max(0, this.#kalman.state[POURED_ML]);
-  }
-
-  get pouredSpreadMl(): number {
-    return this.#kalman.spread(POURED_ML);
+  get amounts(): Amounts {
+    return amountsOf(this.#kalman);
   }
 
   get flowMlPerS(): number {
@@ -41,23 +50,23 @@ export class HandFilter implements AmountFilter {
     this.#kalman.predict((state) => {
       state[POURED_ML] += share * state[FLOW_ML_PER_S] * TICK_S;
       state[EAR_ERROR] *= earKept;
-    }, [0, (0.3 * this.#usualMlPerS) ** 2 * TICK_S, 1 - earKept ** 2]);
+    }, [0, 0, (0.3 * this.#usualMlPerS) ** 2 * TICK_S, 1 - earKept ** 2]);
   }
 
-  weigh(pouredMl: number, spreadMl: number, ageS: number): number {
+  weigh(pouredMl: number, spreadMl: number, ageS: number): Correction {
     this.#isQuiet = false;
     return this.#kalman.correct(
       pouredMl,
       spreadMl,
       (state) => state[POURED_ML] - ageS * state[FLOW_ML_PER_S],
-    )[POURED_ML];
+    );
   }
 
-  hear(containedMl: number, spreadMl: number, ageS: number): number {
+  hear(containedMl: number, spreadMl: number, ageS: number): Correction {
     this.#isQuiet = false;
     const expect = (state: Float64Array): number =>
-      state[POURED_ML] - ageS * state[FLOW_ML_PER_S] + 0.5 * spreadMl * state[EAR_ERROR];
-    return this.#kalman.correct(containedMl, 0.7 * spreadMl, expect)[POURED_ML];
+      state[START_ML] + state[POURED_ML] - ageS * state[FLOW_ML_PER_S] + 0.5 * spreadMl * state[EAR_ERROR];
+    return this.#kalman.correct(containedMl, 0.7 * spreadMl, expect);
   }
 
   hearQuiet(): void {

@@ -14,7 +14,7 @@ const WINDOWS_TO_RAISE = {
   "scale-stalled": 7,
 } as const;
 const MOST_UNANSWERED_WINDOWS = 3;
-const MOST_CLIPPED_SHARE = 0.02;
+const MOST_CLIPPED_SHARE = 0.15;
 /** A slow scale or a phone's stream may be late by a second; nothing sound is early. */
 const STAMP_AGE_S = [-0.25, 1.5];
 /** The arm should be where it was told to be at some time this recently. */

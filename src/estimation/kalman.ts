@@ -1,6 +1,13 @@
 /** A small extended Kalman filter. Slopes are found by nudging the state, so that each model is written once. */
 export type Vector = Float64Array;
 
+export interface Correction {
+  /** How far each part of the state moved for a unit of surprise. */
+  gains: number[];
+  /** How well the measurement was foretold. */
+  logLikelihood: number;
+}
+
 export class Kalman {
   state: Vector;
   readonly #size: number;
@@ -16,8 +23,10 @@ export class Kalman {
     spreads.forEach((spread, i) => this.#covariance[i * size + i] = spread ** 2);
   }
 
-  spread(index: number): number {
-    return Math.sqrt(Math.max(0, this.#covariance[index * this.#size + index]));
+  spreadOfSum(parts: number[]): number {
+    let variance = 0;
+    for (const row of parts) for (const column of parts) variance += this.#covariance[row * this.#size + column];
+    return Math.sqrt(Math.max(0, variance));
   }
 
   /** `move` changes a state in place; `variances` is what the move leaves unexplained in each part. */
@@ -38,8 +47,8 @@ export class Kalman {
     this.state = moved;
   }
 
-  /** `expect` gives the measurement that a state would cause. Gives how far each part moved for a unit of surprise. */
-  correct(measured: number, spread: number, expect: (state: Vector) => number): number[] {
+  /** `expect` gives the measurement that a state would cause. */
+  correct(measured: number, spread: number, expect: (state: Vector) => number): Correction {
     const size = this.#size;
     const covariance = this.#covariance;
     const expected = expect(this.state);
@@ -54,7 +63,8 @@ export class Kalman {
       this.state[row] += shared[row] / variance * (measured - expected);
       for (let i = 0; i < size; i++) covariance[row * size + i] -= shared[row] * shared[i] / variance;
     }
-    return shared.map((value) => value / variance);
+    const logLikelihood = -((measured - expected) ** 2 / variance + Math.log(variance)) / 2;
+    return { gains: shared.map((value) => value / variance), logLikelihood };
   }
 
   #timesTransposed(a: Float64Array, b: Float64Array): Float64Array {

@@ -1,40 +1,59 @@
-/** Every belief about a pour: when the flow began, how much has gone, and what is still to come. */
+/** Every belief about a pour: when the flow began, how much has gone, what is still to come, and whom to trust. */
 import type { Estimate, Level, Reading, Setup, Tilt, View, Weight, Window } from "../messages.ts";
 import { clamp } from "../numbers.ts";
 import { capacityMl, headspaceMm } from "../physics/container.ts";
 import { fallTimeS } from "../physics/source.ts";
-import { TICK_S, WINDOW_S } from "../units.ts";
+import { WINDOW_S } from "../units.ts";
+import { type Amounts, POURED_ML } from "./amount_filter.ts";
 import { isHeardPouring } from "./ear.ts";
-import type { AmountFilter } from "./amount_filter.ts";
+import { EitherStart } from "./either_start.ts";
 import { FlowFilter } from "./flow_filter.ts";
 import { HandFilter } from "./hand_filter.ts";
 import { Health } from "./health.ts";
+import { Masking } from "./masking.ts";
+import { ScaleWatch } from "./scale_watch.ts";
+import { TiltHistory } from "./tilt_history.ts";
+import { UnseenFlow } from "./unseen_flow.ts";
 
 /** A 90 % interval is this many standard deviations wide. */
 const INTERVAL_SPREADS = 3.29;
-const HISTORY_TICKS = 300;
-const RATE_TICKS = 10;
 /** Less than this is no flow worth waiting for. */
 const TRICKLE_ML_PER_S = 0.5;
 /** Windows of pouring that make a first flow certain by ear, and of quiet that show it was some other sound. */
 const CONFIRMING_WINDOWS = 3;
 const REFUTING_WINDOWS = 4;
+/** The level is kept this many standard deviations below the rim. */
+const RIM_SPREADS = 2.3;
+const FULL_TO_RIM = 0.08;
+const NOTHING: Amounts = { pouredMl: 0, pouredSpreadMl: 0, containedMl: 0, containedSpreadMl: 0 };
+
+/** A flow that has been noticed, and what speaks for and against its being real. */
+interface Flow {
+  filter: EitherStart;
+  beganAtS: number;
+  pouringWindows: number;
+  quietWindows: number;
+  /** The most that the scale has shown. */
+  weighedG: number;
+}
+
+const isConfirmed = (flow: Flow): boolean => flow.weighedG > 0 || flow.pouringWindows >= CONFIRMING_WINDOWS;
 
 export class PourEstimator {
   readonly health: Health;
+  views: { model?: View; scale?: View } = {};
   readonly #holdsMl: number;
   readonly #fallS: number;
-  /** One a tick, newest last. */
-  readonly #tiltsDeg: number[] = [];
-  #tiltDeg = 0;
-  #filter: AmountFilter | null = null;
-  #startedAtS = Infinity;
-  #views: { model?: View; scale?: View } = {};
-  #onset = { atS: 0, pouringWindows: 0, quietWindows: 0, isWeighed: false };
-  #tare = { sumG: 0, count: 0 };
-  #weighedG = 0;
+  readonly #tilts = new TiltHistory();
+  readonly #scale: ScaleWatch;
+  readonly #masking = new Masking();
+  readonly #unseen: UnseenFlow;
+  #flow: Flow | null = null;
+  #hasStarted = false;
+  #levelDb: number | null = null;
   #reading: Reading | null = null;
-  #flowedAtS = 0;
+  #heardAtS = -Infinity;
+  #busyAtS = 0;
   #notTippedOutAtS = 0;
   #stillToLandMl = 0;
 
@@ -42,106 +61,125 @@ export class PourEstimator {
     this.health = new Health(setup);
     this.#holdsMl = capacityMl(setup.container);
     this.#fallS = fallTimeS(setup.gapMm + headspaceMm(setup.container, 0.3));
+    this.#scale = new ScaleWatch(setup.scaleStepG);
+    this.#unseen = new UnseenFlow(setup);
   }
 
-  start(nowS: number): void {
-    this.#startedAtS = nowS;
+  start(): void {
+    this.#hasStarted = true;
   }
 
   tilt(tilt: Tilt): void {
     this.health.onTilt(tilt);
-    if (Number.isFinite(tilt.tiltDeg)) this.#tiltDeg = tilt.tiltDeg;
+    if (Number.isFinite(tilt.tiltDeg)) this.#tilts.deg = tilt.tiltDeg;
   }
 
   window(window: Window): void {
     this.health.onWindow(window);
+    this.#levelDb = window.levelDb;
+    if (!this.#hasStarted && window.levelDb !== null) this.#masking.learnQuiet(window.levelDb);
   }
 
   weigh({ atS, weightG }: Weight, nowS: number): void {
     if (!this.health.works("scale") || !Number.isFinite(weightG)) return;
-    const { lagS, scaleStepG, content } = this.setup;
-    const tare = this.#tare;
-    if (!tare.count || (!this.#canFlow && !this.#filter)) {
-      tare.sumG += weightG;
-      tare.count++;
-      return;
-    }
-    this.#weighedG = weightG - tare.sumG / tare.count;
-    const trueAtS = atS - lagS.scale;
-    if (this.#weighedG > 1 + scaleStepG) {
-      if (!this.#filter) this.#begin(trueAtS - 0.3, 0.25, nowS);
-      this.#onset.isWeighed = true;
-    } else if (!this.#onset.isWeighed && trueAtS > this.#onset.atS + 1) this.#filter = null;
-    // The jet's push on the pan equals the weight in the air, so a scale shows all that has left the lip.
-    const spreadG = Math.hypot(0.3, 0.3 * scaleStepG, 0.04 * (this.#filter?.flowMlPerS ?? 0));
-    const weight = this.#filter?.weigh(
-      this.#weighedG / content.densityGPerMl,
-      spreadG / content.densityGPerMl,
-      nowS - trueAtS,
+    const scale = this.#scale;
+    if (!this.#hasStarted || !scale.isTared) return scale.tare(weightG, atS);
+    const { lagS, scaleStepG, content: { densityGPerMl } } = this.setup;
+    const verdict = scale.read(
+      weightG,
+      atS,
+      this.#flow && {
+        addedG: this.#amounts.pouredMl * densityGPerMl,
+        doubtG: 10 + 4 * this.#amounts.pouredSpreadMl + 0.5 * this.#flow.filter.flowMlPerS,
+      },
     );
-    this.#views = { ...this.#views, scale: { amountG: this.#weighedG, spreadG, weight: weight ?? 0 } };
+    if (verdict === "disturbed") this.health.raise("scale-disturbed");
+    if (verdict !== "sound") return void (this.#busyAtS = nowS);
+
+    const { addedG, noiseG } = scale;
+    const trueAtS = atS - lagS.scale;
+    if (addedG > noiseG && this.#canFlow) this.#flow ??= this.#flowSince(trueAtS - 0.3, 0.25, nowS);
+    // What the scale does not bear out, and the ear no longer hears, was some other sound or a knock.
+    const isStale = this.#flow && trueAtS > this.#flow.beganAtS + 1 && nowS - this.#heardAtS > 3 * WINDOW_S;
+    if (this.#flow && (this.#flow.weighedG ? addedG < noiseG / 2 : addedG <= noiseG && isStale)) this.#forgetFlow();
+    // The jet's push on the pan equals the weight in the air, so a scale shows all that has left the lip.
+    const flow = this.#flow;
+    const spreadG = Math.hypot(0.3, 0.3 * scaleStepG, 0.04 * (flow?.filter.flowMlPerS ?? 0));
+    const correction = flow?.filter.weigh(addedG / densityGPerMl, spreadG / densityGPerMl, nowS - trueAtS);
+    this.views = { ...this.views, scale: { amountG: addedG, spreadG, weight: correction?.gains[POURED_ML] ?? 0 } };
+    if (flow && addedG > flow.weighedG + noiseG) {
+      flow.weighedG = addedG;
+      this.#unseen.vouch(flow.filter.source);
+      this.#busyAtS = Math.max(this.#busyAtS, trueAtS);
+    }
   }
 
   hear(reading: Reading, endS: number, nowS: number): void {
     this.health.onReading(reading);
     if (!this.health.works("model")) return;
     this.#reading = reading;
-    const { lagS, model, content } = this.setup;
-    const leftLipAtS = endS - Math.max(...model!.inputs.map((sensor) => lagS[sensor]), 0) - this.#fallS;
+    const { lagS, model, content: { densityGPerMl } } = this.setup;
+    const leftLipAtS = endS - Math.max(0, ...model!.inputs.map((sensor) => lagS[sensor])) - this.#fallS;
     const width = reading.fillHigh - reading.fillLow;
-    const amountMl = reading.fill * this.#holdsMl;
+    const containedMl = reading.fill * this.#holdsMl;
     const spreadMl = this.#holdsMl * Math.max(0.02, width / INTERVAL_SPREADS);
     let weight = 0;
-    if (isHeardPouring(reading)) {
-      if (!this.#filter && this.#canFlow) this.#begin(leftLipAtS - 0.8 * WINDOW_S, 0.12, nowS);
-      this.#onset.pouringWindows++;
-      if (width < 1) weight = this.#filter?.hear(amountMl, spreadMl, nowS - leftLipAtS) ?? 0;
-    } else {
-      const onset = this.#onset;
-      const isDoubtful = !onset.isWeighed && onset.pouringWindows < CONFIRMING_WINDOWS;
-      if (isDoubtful && ++onset.quietWindows >= REFUTING_WINDOWS) this.#filter = null;
-      if (!this.health.works("scale")) this.#filter?.hearQuiet();
+    if (!isHeardPouring(reading)) this.#hearQuiet();
+    else if (this.#canFlow) {
+      const flow = this.#flow ??= this.#flowSince(leftLipAtS - 0.8 * WINDOW_S, 0.12, nowS);
+      flow.pouringWindows++;
+      this.#heardAtS = nowS;
+      if (width < 1) weight = flow.filter.hear(containedMl, spreadMl, nowS - leftLipAtS).gains[POURED_ML];
+      if (!this.health.works("scale")) this.#unseen.vouch(flow.filter.source);
     }
-    const density = content.densityGPerMl;
-    this.#views = { ...this.#views, model: { amountG: amountMl * density, spreadG: spreadMl * density, weight } };
+    this.views = {
+      ...this.views,
+      model: { amountG: containedMl * densityGPerMl, spreadG: spreadMl * densityGPerMl, weight },
+    };
   }
 
   tick(nowS: number): Estimate {
-    const { content, lagS } = this.setup;
-    const filter = this.#filter;
-    const tiltDeg = this.#tiltDeg;
-    if (this.#tiltsDeg.push(tiltDeg) > HISTORY_TICKS) this.#tiltsDeg.shift();
+    const { content: { densityGPerMl, reposeDeg }, lagS, target } = this.setup;
+    const filter = this.#flow?.filter;
+    const tiltDeg = this.#tilts.deg;
+    this.#tilts.tick();
     filter?.tick(tiltDeg);
-    this.#stillToLandMl = filter?.stillToLandMl(tiltDeg, this.#degPerS(0)) ?? 0;
+    this.#unseen.tick(tiltDeg);
+    this.#stillToLandMl = filter?.stillToLandMl(tiltDeg, this.#tilts.degPerS()) ?? 0;
     const flowMlPerS = filter?.flowMlPerS ?? 0;
-    if (flowMlPerS > TRICKLE_ML_PER_S || this.#stillToLandMl > 0.1) this.#flowedAtS = nowS;
-    if (tiltDeg < 91 + content.reposeDeg) this.#notTippedOutAtS = nowS;
+    if (flowMlPerS > TRICKLE_ML_PER_S || this.#stillToLandMl > 0.1) this.#busyAtS = nowS;
+    if (tiltDeg < 91 + reposeDeg) this.#notTippedOutAtS = nowS;
     const hasScale = this.health.works("scale");
     const catchUpS = hasScale ? 0.5 + 1.5 * lagS.scale : this.#fallS + WINDOW_S;
-    const isSettled = nowS - this.#flowedAtS > catchUpS;
-    const density = content.densityGPerMl;
+    const isSettled = nowS - this.#busyAtS > catchUpS;
+    const isUnaccounted = this.#isUnaccounted;
+    const isHeard = nowS - this.#heardAtS < 2 * WINDOW_S;
+    if (isUnaccounted && isHeard) this.health.raise("not-arriving");
+    const { pouredMl, pouredSpreadMl, containedMl } = this.#amounts;
     return {
       type: "estimate",
       atS: nowS,
       ...this.level,
-      pouredG: (filter?.pouredMl ?? 0) * density,
-      pouredSpreadG: (filter?.pouredSpreadMl ?? 0) * density,
-      progressG: (filter?.pouredMl ?? 0) * density,
-      flowGPerS: flowMlPerS * density,
-      stillToLandG: this.#stillToLandMl * density,
-      readG: hasScale ? this.#weighedG : (this.#reading?.fill ?? 0) * this.#holdsMl * density,
+      pouredG: pouredMl * densityGPerMl,
+      pouredSpreadG: pouredSpreadMl * densityGPerMl,
+      progressG: (target.unit === "g" || target.unit === "ml" ? pouredMl : containedMl) * densityGPerMl,
+      flowGPerS: flowMlPerS * densityGPerMl,
+      stillToLandG: this.#stillToLandMl * densityGPerMl,
+      readG: hasScale ? this.#scale.addedG : (this.#reading?.fill ?? 0) * this.#holdsMl * densityGPerMl,
       tiltDeg,
       source: filter?.source ?? null,
       isSettled,
-      isSourceEmpty: isSettled && nowS - this.#notTippedOutAtS > catchUpS,
+      isMasked: !filter && this.#masking.isSuspected,
+      isSourceEmpty: (isUnaccounted && !isHeard) || (isSettled && nowS - this.#notTippedOutAtS > catchUpS),
     };
   }
 
   get level(): Level {
-    const fill = (this.#filter?.pouredMl ?? 0) / this.#holdsMl;
-    const halfWidth = INTERVAL_SPREADS / 2 * (this.#filter?.pouredSpreadMl ?? 0) / this.#holdsMl;
+    const { containedMl, containedSpreadMl } = this.#amounts;
+    const fill = containedMl / this.#holdsMl;
+    const halfWidth = INTERVAL_SPREADS / 2 * containedSpreadMl / this.#holdsMl;
     return {
-      pouring: (this.#filter?.flowMlPerS ?? 0) > TRICKLE_ML_PER_S,
+      pouring: (this.#flow?.filter.flowMlPerS ?? 0) > TRICKLE_ML_PER_S,
       fill: Math.min(1, fill),
       fillLow: clamp(fill - halfWidth, 0, 1),
       fillHigh: Math.min(1, fill + halfWidth),
@@ -149,40 +187,67 @@ export class PourEstimator {
     };
   }
 
-  /** The model hears that the container is full, or it will be once what is on its way has landed. */
+  /** The model says that the container is full, or it may be once what is on its way has landed. */
   get isFull(): boolean {
-    const { fullFill } = this.setup.content;
-    const { fill, fillHigh } = this.level;
-    const coming = this.#stillToLandMl / this.#holdsMl;
-    // A scale cannot know what the container held at the start, so the ear may overrule it, but only when sure.
-    const heardFill = this.health.works("model") ? this.#reading?.[this.health.works("scale") ? "fillLow" : "fill"] : 0;
-    return this.#reading?.isFull === true || (heardFill ?? 0) >= fullFill || fill + coming >= fullFill ||
-      fillHigh + coming >= 0.97;
+    const { content: { fullFill }, target, stopRule } = this.setup;
+    const reading = this.health.works("model") ? this.#reading : null;
+    // The model's plain word ends the paper's tasks. Otherwise it overrules the tilt or the scale only when it is sure.
+    const isTakenAtItsWord = !this.health.works("scale") && (target.unit === "full" || stopRule === "paper");
+    const readFill = reading?.[isTakenAtItsWord ? "fill" : "fillLow"] ?? 0;
+    const { containedMl, containedSpreadMl } = this.#flow?.filter.cautiousAmounts ?? NOTHING;
+    const fill = (containedMl + this.#stillToLandMl) / this.#holdsMl;
+    const highestFill = fill + RIM_SPREADS * containedSpreadMl / this.#holdsMl;
+    return reading?.isFull === true || readFill >= fullFill || fill >= fullFill ||
+      highestFill >= fullFill + FULL_TO_RIM;
   }
 
-  get views(): { model?: View; scale?: View } {
-    return this.#views;
+  get #amounts(): Amounts {
+    return this.#flow?.filter.amounts ?? NOTHING;
   }
 
-  /** Nothing leaves an upright source, or a person's before they are asked, whatever is heard. */
+  /** Nothing leaves an upright source, or a person's before they are asked, whatever the sensors say. */
   get #canFlow(): boolean {
-    return this.setup.pourer === "hand" ? this.#startedAtS < Infinity : this.#tiltDeg > 1.5;
+    return this.#hasStarted && (this.setup.pourer === "hand" || this.#tilts.deg > 1);
   }
 
-  #degPerS(ticksAgo: number): number {
-    const at = (ago: number): number => this.#tiltsDeg[Math.max(0, this.#tiltsDeg.length - 1 - ago)] ?? 0;
-    return (at(ticksAgo) - at(ticksAgo + RATE_TICKS)) / (RATE_TICKS * TICK_S);
+  /** More may have left the source, with no sensor's word for it, than a stutter in the flow explains or is safe. */
+  get #isUnaccounted(): boolean {
+    if (!this.#flow || !isConfirmed(this.#flow)) return false;
+    const { ml, mlPerS } = this.#unseen;
+    const hasScale = this.health.works("scale");
+    const stutterMl = hasScale ? (this.setup.content.reposeDeg ? 70 : 35) : 0.17 * this.#holdsMl;
+    // By ear the estimate coasts on the tilt, and so keeps clear of the rim by itself.
+    const roomMl = hasScale ? this.#holdsMl - this.#amounts.containedMl : Infinity;
+    return ml > stutterMl || (ml > 10 && ml + 0.6 * mlPerS > 0.7 * roomMl);
+  }
+
+  #hearQuiet(): void {
+    const flow = this.#flow;
+    if (flow && !isConfirmed(flow) && ++flow.quietWindows >= REFUTING_WINDOWS) this.#forgetFlow();
+    if (this.health.works("scale")) return;
+    flow?.filter.hearQuiet();
+    if (flow || this.#levelDb === null || !this.#hasStarted || !this.setup.model!.inputs.includes("mic")) return;
+    this.#masking.hear(this.#levelDb, Math.abs(this.#tilts.degPerS()) < 1);
+    if (this.#masking.isCertain) this.health.raise("too-loud");
   }
 
   /** The first flow is noticed late, so the filter starts back then and catches up. */
-  #begin(onsetS: number, doubtS: number, nowS: number): void {
-    const ticksAgo = Math.max(1, Math.round((nowS - onsetS) / TICK_S));
-    const tiltsDeg = this.#tiltsDeg.slice(-ticksAgo);
-    const filter = this.setup.pourer === "hand"
-      ? new HandFilter(this.setup)
-      : new FlowFilter(this.setup, tiltsDeg[0] ?? 0, doubtS * this.#degPerS(ticksAgo));
+  #flowSince(beganAtS: number, doubtS: number, nowS: number): Flow {
+    const { setup } = this;
+    const tiltsDeg = this.#tilts.since(nowS - beganAtS);
+    const doubtDeg = doubtS * this.#tilts.degPerS(nowS - beganAtS);
+    const filter = new EitherStart(
+      this.#holdsMl,
+      (start) =>
+        setup.pourer === "hand" ? new HandFilter(setup, start) : new FlowFilter(setup, start, tiltsDeg[0], doubtDeg),
+    );
     for (const tiltDeg of tiltsDeg) filter.tick(tiltDeg);
-    this.#filter = filter;
-    this.#onset = { atS: onsetS, pouringWindows: 0, quietWindows: 0, isWeighed: false };
+    this.#unseen.vouch(filter.source);
+    return { filter, beganAtS, pouringWindows: 0, quietWindows: 0, weighedG: 0 };
+  }
+
+  #forgetFlow(): void {
+    this.#flow = null;
+    this.#unseen.vouch(null);
   }
 }
