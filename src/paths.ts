@@ -6,6 +6,7 @@ import { fileURLToPath } from "node:url";
 export const SHIPPED_MODELS_DIR: string = fileURLToPath(new URL("../models", import.meta.url));
 
 export const INFERENCE_WORKER_URL: URL = new URL("./devices/inference_worker.ts", import.meta.url);
+export const CAMERA_WORKER_URL: URL = new URL("./devices/camera_worker.ts", import.meta.url);
 export const ARM_PROCESS_URL: URL = new URL("./devices/baxter/arm_process.ts", import.meta.url);
 export const DASHBOARD_PAGE_DIR: string = fileURLToPath(new URL("./dashboard/page", import.meta.url));
 export const CONFIG_PATH: string = fileURLToPath(new URL("../deno.json", import.meta.url));

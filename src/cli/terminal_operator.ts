@@ -7,7 +7,7 @@ import type { TrialReport } from "../recording/report.ts";
 import type { Operator, Order, Station } from "./station.ts";
 import { bar, grams, percent, Terminal } from "./terminal.ts";
 
-const CUE_WORDS = { pour: ">>> POUR NOW", slow: ">>> SLOW DOWN", stop: ">>> STOP" };
+export const CUE_WORDS = { pour: ">>> POUR NOW", slow: ">>> SLOW DOWN", stop: ">>> STOP" };
 
 export function describeSetup(setup: Setup): string {
   const [wantedG, holdsG] = [targetG(setup), capacityG(setup.container, setup.content)];

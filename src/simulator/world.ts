@@ -25,6 +25,8 @@ export interface Scenario {
   gapMm: number;
   pourer?: Setup["pourer"];
   fault?: Fault;
+  /** In place of the drawn one, for a peer that has an arm's lag of its own. */
+  armLagS?: number;
 }
 
 type Picture = Omit<Frame, "type" | "atS">;
@@ -80,7 +82,8 @@ export class World {
     this.scale = new Scale(this.#stream("scale"));
     this.camera = new Camera(this.#stream("camera"), this.#vessel, content);
     this.#encoder = this.#stream("arm");
-    this.#arm = new Lag(this.#encoder.between(0.15, 0.4), this.#encoder.between(0.2, 0.5));
+    const drawnLagS = this.#encoder.between(0.15, 0.4);
+    this.#arm = new Lag(scenario.armLagS ?? drawnLagS, this.#encoder.between(0.2, 0.5));
     this.#heard = { landing: { flowMlPerS: 0, fill: 0, gapMm: this.#gapMm, drippingMlPerS: 0 }, armDegPerS: 0 };
     this.#heardLater = new Delay(this.#stream("microphone lag").between(0.01, 0.05), this.#heard);
     this.#drips = new Delay(this.#stream("drips").between(0.2, 1), 0);
