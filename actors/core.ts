@@ -14,22 +14,26 @@ import { earEstimator, pourEstimator } from "./estimator.ts";
 import { limiter } from "./limiter.ts";
 import { machine } from "./machine.ts";
 
+function steering(bus: Bus, setup: Setup): Record<string, Observable<Output>> {
+  return setup.pourer === "hand"
+    ? { cues: cues(bus) }
+    : { limiter: limiter(bus, setup), controller: controller(bus, setup) };
+}
+
 export class Core {
   readonly bus: Bus = new Bus();
   readonly #streams: Record<string, Observable<Output>>;
   #actors: Stoppable[] = [];
   #isBusy = false;
 
-  /** A scene alone gives a core that only listens. */
-  constructor(told: Setup | Scene) {
+  /** A scene alone gives a core that only listens. One that does not steer must be given another's commands. */
+  constructor(told: Setup | Scene, { steers } = { steers: true }) {
     const { bus } = this;
     this.#streams = "target" in told
       ? {
         aligner: aligner(bus, told),
         estimator: pourEstimator(bus, told),
-        ...told.pourer === "hand"
-          ? { cues: cues(bus) }
-          : { limiter: limiter(bus, told), controller: controller(bus, told) },
+        ...steers ? steering(bus, told) : {},
         // Last, as it announces its first state at once.
         machine: machine(bus, told),
       }

@@ -34,7 +34,7 @@ export function pourEstimator(bus: Bus, setup: Setup): Observable<Output> {
   return merge(
     bus.on("sound", "frame", "weight", "tilt").pipe(feed(({ atS }) => health.onStamp(atS, clock.nowS))),
     bus.on("status").pipe(feed((status) => health.onStatus(status))),
-    bus.on("command").pipe(feed(({ tiltDeg }) => health.onCommand(tiltDeg))),
+    bus.on("command").pipe(feed(({ tiltDeg }) => estimator.command(tiltDeg))),
     bus.on("start").pipe(feed(() => estimator.start())),
     bus.on("tilt").pipe(feed((tilt) => estimator.tilt(tilt))),
     bus.on("weight").pipe(feed((weight) => estimator.weigh(weight, clock.nowS))),

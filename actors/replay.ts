@@ -84,7 +84,7 @@ export const isHalt = ({ mode }: Transition): boolean => mode === "hold-back" ||
 /** When a core with another set-up would have stopped the recorded pour, which does not react to it. */
 export function whatIf(recording: Recording, setup: Setup, model: Model | null): Halt | null {
   const clock = new TimerQueue();
-  const core = new Core(setup);
+  const core = new Core(setup, { steers: false });
   const inbox = new Inbox(core, clock);
   let estimate: Estimate | null = null;
   let halt: Halt | null = null;
@@ -102,6 +102,7 @@ export function whatIf(recording: Recording, setup: Setup, model: Model | null):
     inference: model ? inference(core.bus, localInference(model, setup, clock, WHAT_IF_INFERENCE_S)) : undefined,
   });
   for (const entry of recording.entries()) {
+    if (entry.kind === "output" && entry.output.type === "command") core.bus.publish(entry.output);
     if (entry.kind !== "input") continue;
     clock.advanceTo(entry.envelope.arrivalS);
     if (isWanted(entry.envelope.input)) inbox.post(entry.envelope.input);

@@ -30,8 +30,8 @@ export interface AmountFilter {
   weigh(pouredMl: number, spreadMl: number, ageS: number): Correction;
   hear(containedMl: number, spreadMl: number, ageS: number): Correction;
   hearQuiet(): void;
-  /** What would still pour if told to stop now. */
-  stillToLandMl(tiltDeg: number, degPerS: number): number;
+  /** What would still pour if told to stop now, with `comingDeg` of earlier commands yet to take effect. */
+  stillToLandMl(tiltDeg: number, comingDeg: number): number;
 }
 
 export function amountsOf(kalman: Kalman): Amounts {

@@ -112,7 +112,7 @@ export class FlowFilter implements AmountFilter {
   /** Silence is no proof that nothing flows: the tilt says more. */
   hearQuiet(): void {}
 
-  stillToLandMl(tiltDeg: number, degPerS: number): number {
+  stillToLandMl(tiltDeg: number, comingDeg: number): number {
     const { armLagS, limits } = this.setup;
     const state = this.#kalman.state.slice();
     let moment = this.#now;
@@ -121,7 +121,7 @@ export class FlowFilter implements AmountFilter {
       timeS < armLagS || (moment.isFlowing && timeS < 3);
       timeS += FORECAST_STEP_S
     ) {
-      const turnedDeg = degPerS * Math.min(timeS, armLagS) - limits.returnDegPerS * Math.max(0, timeS - armLagS);
+      const turnedDeg = comingDeg * Math.min(1, timeS / armLagS) - limits.returnDegPerS * Math.max(0, timeS - armLagS);
       moment = this.#momentAt(tiltDeg + turnedDeg, state, moment);
       drain(state, moment, FORECAST_STEP_S);
     }

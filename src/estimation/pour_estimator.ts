@@ -49,6 +49,7 @@ export class PourEstimator {
   readonly #masking = new Masking();
   readonly #unseen: UnseenFlow;
   #flow: Flow | null = null;
+  #commandDeg = 0;
   #hasStarted = false;
   #levelDb: number | null = null;
   #reading: Reading | null = null;
@@ -67,6 +68,10 @@ export class PourEstimator {
 
   start(): void {
     this.#hasStarted = true;
+  }
+
+  command(tiltDeg: number): void {
+    this.health.onCommand(this.#commandDeg = tiltDeg);
   }
 
   tilt(tilt: Tilt): void {
@@ -130,8 +135,9 @@ export class PourEstimator {
       flow.pouringWindows++;
       this.#heardAtS = nowS;
       if (width < 1) weight = flow.filter.hear(containedMl, spreadMl, nowS - leftLipAtS).gains[POURED_ML];
-      if (!this.health.works("scale")) this.#unseen.vouch(flow.filter.source);
     }
+    // A faint pour is doubted more often than silence is.
+    if (reading.pouring > 0.25 && !this.health.works("scale")) this.#unseen.vouch(this.#flow?.filter.source ?? null);
     this.views = {
       ...this.views,
       model: { amountG: containedMl * densityGPerMl, spreadG: spreadMl * densityGPerMl, weight },
@@ -145,7 +151,7 @@ export class PourEstimator {
     this.#tilts.tick();
     filter?.tick(tiltDeg);
     this.#unseen.tick(tiltDeg);
-    this.#stillToLandMl = filter?.stillToLandMl(tiltDeg, this.#tilts.degPerS()) ?? 0;
+    this.#stillToLandMl = filter?.stillToLandMl(tiltDeg, this.#commandDeg - tiltDeg) ?? 0;
     const flowMlPerS = filter?.flowMlPerS ?? 0;
     if (flowMlPerS > TRICKLE_ML_PER_S || this.#stillToLandMl > 0.1) this.#busyAtS = nowS;
     if (tiltDeg < 91 + reposeDeg) this.#notTippedOutAtS = nowS;

@@ -3,7 +3,7 @@ import { capacityMl } from "../physics/container.ts";
 import type { ContentName } from "../physics/contents.ts";
 import { Drift, type Random } from "../random.ts";
 import { TICK_S, TICK_SAMPLES } from "../units.ts";
-import { PourSound } from "./sound/pour_sound.ts";
+import { onTable, PourSound } from "./sound/pour_sound.ts";
 import type { Vessel } from "./vessels.ts";
 
 export interface SteadyPour {
@@ -14,7 +14,13 @@ export interface SteadyPour {
 }
 
 /** The flow starts at once, and the sound runs on for half a second after it ends. There is no other noise. */
-export function steadyPour(random: Random, vessel: Vessel, content: ContentName, durationS: number): SteadyPour {
+export function steadyPour(
+  random: Random,
+  vessel: Vessel,
+  content: ContentName,
+  durationS: number,
+  misses = false,
+): SteadyPour {
   const holdsMl = capacityMl(vessel.container);
   const wander = new Drift(random, 2);
   const unevenness = random.between(0, 0.4);
@@ -32,7 +38,12 @@ export function steadyPour(random: Random, vessel: Vessel, content: ContentName,
   const samples = new Float32Array(fill.length * TICK_SAMPLES);
   fill.forEach((filled, tick) => {
     const block = samples.subarray(tick * TICK_SAMPLES, (tick + 1) * TICK_SAMPLES);
-    sound.render(block, { flowMlPerS: flows[tick] ?? 0, fill: filled, gapMm, drippingMlPerS: 0 }, 0.03);
+    const flowMlPerS = flows[tick] ?? 0;
+    sound.render(
+      block,
+      misses ? onTable(flowMlPerS, gapMm) : { flowMlPerS, fill: filled, gapMm, drippingMlPerS: 0 },
+      0.03,
+    );
   });
-  return { samples, fill, endS };
+  return { samples, fill: misses ? fill.fill(0) : fill, endS };
 }

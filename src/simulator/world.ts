@@ -13,6 +13,7 @@ import type { Fault, FaultKind } from "./faults.ts";
 import { type Audible, Microphone } from "./microphone.ts";
 import { Person } from "./person.ts";
 import { Scale } from "./scale.ts";
+import { onTable } from "./sound/pour_sound.ts";
 import { PouringSource } from "./source.ts";
 import type { Vessel } from "./vessels.ts";
 
@@ -136,9 +137,10 @@ export class World {
     const bumpG = this.#knockShare("scale-bump") * this.#knock.weightG;
     this.scale.step(hasCup ? this.scale.containerG + loadG + bumpG : 0, flowMlPerS * densityGPerMl);
     this.camera.step(fill, leavingMl > 0, hasCup);
-    // With no cup, the whole stream slaps on the table.
-    const drippingMlPerS = hasCup ? this.#drips.pass((landedMl - keptMl) / TICK_S) : 10 * flowMlPerS;
-    const landing = { flowMlPerS: hasCup ? flowMlPerS : 0, fill, gapMm: this.#gapMm, drippingMlPerS };
+    const drippingMlPerS = this.#drips.pass((landedMl - keptMl) / TICK_S);
+    const landing = hasCup
+      ? { flowMlPerS, fill, gapMm: this.#gapMm, drippingMlPerS }
+      : onTable(flowMlPerS, this.#gapMm);
     this.#heard = this.#heardLater.pass({ landing, armDegPerS });
   }
 

@@ -75,7 +75,13 @@ function anyVessel(random: Random): Vessel {
 export function simulatedClip(seed: number, index: number): Clip {
   const random = new Random(seed, `training pour ${index}`);
   const vessel = anyVessel(random);
-  const content = random.chance(0.7) ? "water" : random.pick(["milk", "soda", "rice"] as const);
-  const { samples, fill, endS } = steadyPour(random, vessel, content, random.logBetween(6, 28));
-  return clipOf(samples, { startS: 0, endS, container: vessel.container }, (s) => interpolate(fill, s / TICK_S - 1));
+  const content = random.chance(0.6) ? "water" : random.pick(["milk", "soda", "rice"] as const);
+  // A stream that misses its container is still a pour, and must be noticed as one.
+  const misses = random.chance(0.03);
+  const { samples, fill, endS } = steadyPour(random, vessel, content, random.logBetween(6, 28), misses);
+  return clipOf(
+    samples,
+    { startS: 0, endS, container: misses ? null : vessel.container },
+    (s) => interpolate(fill, s / TICK_S - 1),
+  );
 }

@@ -1,6 +1,7 @@
 /** Made-up sounds that are not pours. A model that has met only a few kinds takes any other for one. */
 import { amplitudeOfDb } from "../numbers.ts";
 import { Drift, Random } from "../random.ts";
+import { cueTone } from "../signal/cue_tones.ts";
 import { LowPass, Resonator, Reverberation, Tone } from "../simulator/sound/filters.ts";
 import { RoomNoise } from "../simulator/sound/room_noise.ts";
 import { TICK_S, TICK_SAMPLES } from "../units.ts";
@@ -155,13 +156,25 @@ function tune(random: Random): Player {
   };
 }
 
+/** The tones that guide a person, which their microphone hears too. */
+function cues(random: Random): Player {
+  let playing: Float32Array = new Float32Array();
+  return (block) => {
+    if (!playing.length && random.chance(0.4 * TICK_S)) {
+      playing = cueTone(random.pick(["pour", "slow", "stop"] as const));
+    }
+    playing.subarray(0, TICK_SAMPLES).forEach((x, i) => block[i] += x);
+    playing = playing.subarray(TICK_SAMPLES);
+  };
+}
+
 function played(player: Player): Float32Array {
   const samples = new Float32Array(NOISE_TICKS * TICK_SAMPLES);
   for (let at = 0; at < samples.length; at += TICK_SAMPLES) player(samples.subarray(at, at + TICK_SAMPLES));
   return samples;
 }
 
-const KINDS = [robot, robot, machine, machine, knocks, knocks, talk, tune, tune, wind];
+const KINDS = [robot, robot, machine, machine, knocks, knocks, talk, tune, tune, wind, robot, cues];
 
 export function madeUpNoise(seed: number, index: number): Float32Array {
   const random = new Random(seed, `training noise ${index}`);

@@ -18,12 +18,17 @@ export function trial(
 }
 
 /** Runs a trial flat out, and keeps all that went in and all that happened. */
-export async function run({ setup, rig, world }, onMessage = (_message) => {}, options = {}) {
+export async function run(
+  { setup, rig, world },
+  onMessage = (_message) => {},
+  { also = (_streams) => {}, ...options } = {},
+) {
   const envelopes = [];
   const messages = [];
   const ending = await runTrial(setup, rig, {
     pace: "fast",
     watch: ({ envelopes$, messages$ }) => {
+      also({ envelopes$, messages$ });
       envelopes$.subscribe((envelope) => envelopes.push(envelope));
       messages$.subscribe((message) => {
         messages.push(message);

@@ -19,6 +19,14 @@ export interface Landing {
   drippingMlPerS: number;
 }
 
+/** With no container, the whole stream slaps on the table, far louder than drips. */
+export const onTable = (flowMlPerS: number, gapMm: number): Landing => ({
+  flowMlPerS: 0,
+  fill: 0,
+  gapMm,
+  drippingMlPerS: 10 * flowMlPerS,
+});
+
 /** How much of water's sharpness the air column keeps above each content. */
 const RIDGE_SHARE: Record<ContentName, number> = { water: 1, milk: 0.7, soda: 0.65, rice: 0.35 };
 
