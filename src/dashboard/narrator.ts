@@ -1,0 +1,92 @@
+/** Boils a trial down to what the page shows. A live trial and a recorded one pass through it alike. */
+import { CONDITIONS } from "../estimation/conditions.ts";
+import type { Envelope, Estimate, Setup } from "../messages.ts";
+import { round } from "../numbers.ts";
+import { capacityG, targetFill } from "../physics/target.ts";
+import type { RecordedOutput } from "../recording/format.ts";
+import { TrialNotes, type Truth } from "../recording/report.ts";
+import { MediaPacker, SPECTRUM } from "./media.ts";
+import type { Head, Row, TrialNews } from "./protocol.ts";
+import { Pulses } from "./pulses.ts";
+
+const TICKS_PER_ROW = 5;
+/** Nine times in ten, the truth is within this many standard deviations. */
+const HALF_INTERVAL_SPREADS = 1.645;
+
+export function headOf(setup: Setup, seed: number | null, name: string | null = null): Head {
+  const { isContainerKnown, container, content } = setup;
+  const fill = targetFill(setup.target, container, content);
+  const [unit, full] = isContainerKnown ? ["g", capacityG(container, content)] as const : ["%", 100] as const;
+  return { type: "head", name, setup, seed, unit, target: fill * full, targetFill: fill, spectrum: SPECTRUM };
+}
+
+function partsBlamedBy(reason: string): string[] {
+  return Object.entries(CONDITIONS).filter(([, { message }]) => reason.includes(message))
+    .map(([name, { reaction }]) => typeof reaction === "string" ? name.split("-")[0] : reaction.carryOnWithout);
+}
+
+export class Narrator {
+  /** The simulator's, as it last stood. */
+  truth: Truth | null = null;
+  /** When the newest input arrived. */
+  nowS = 0;
+  readonly #media: MediaPacker;
+  readonly #pulses = new Pulses();
+  readonly #notes: TrialNotes;
+  readonly #latest: Pick<Row, "commandDeg" | "tiltDeg" | "failed"> = { commandDeg: null, tiltDeg: null, failed: [] };
+  #modelG: number | null = null;
+  #weighedG: number | null = null;
+  #ticks = 0;
+
+  constructor(private readonly setup: Setup) {
+    this.#media = new MediaPacker(setup.sensors.includes("mic"));
+    this.#notes = new TrialNotes(setup);
+  }
+
+  input(envelope: Envelope): TrialNews[] {
+    const { input } = envelope;
+    this.nowS = envelope.arrivalS;
+    this.#pulses.note(envelope);
+    if (input.type === "tilt") this.#latest.tiltDeg = round(input.tiltDeg, 2);
+    if (input.type === "weight") {
+      this.#notes.note(input);
+      this.#weighedG = input.weightG - (this.#notes.tareG ?? input.weightG);
+    }
+    return this.#media.take(envelope);
+  }
+
+  output(output: RecordedOutput): TrialNews[] {
+    const { type } = output;
+    if (type === "command") this.#latest.commandDeg = round(output.tiltDeg, 2);
+    if (type === "level") this.#modelG = output.views.model?.amountG ?? null;
+    if (type === "transition") this.#notes.note(output);
+    if (type === "warning" || type === "fault") {
+      this.#latest.failed = [...this.#latest.failed, ...partsBlamedBy(output.reason)];
+    }
+    if (type === "transition" || type === "warning" || type === "cue") return [{ atS: this.nowS, ...output }];
+    return type === "estimate" && ++this.#ticks % TICKS_PER_ROW === 0 ? [this.#row(output)] : [];
+  }
+
+  #row({ atS, progressG, pouredG, pouredSpreadG, flowGPerS, stillToLandG, fill }: Estimate): Row {
+    const { truth, setup: { target, container, content, isContainerKnown } } = this;
+    const amount = (weightG: number, holdsG = capacityG(container, content)): number =>
+      round(isContainerKnown ? weightG : 100 * weightG / holdsG, 1);
+    const isLevel = target.unit === "fill" || target.unit === "full";
+    return {
+      type: "row",
+      atS,
+      ...this.#latest,
+      estimate: amount(progressG),
+      low: amount(Math.max(0, progressG - HALF_INTERVAL_SPREADS * pouredSpreadG)),
+      high: amount(progressG + HALF_INTERVAL_SPREADS * pouredSpreadG),
+      model: this.#modelG && amount(this.#modelG),
+      // A scale knows only what was added, and a level counts what was there before.
+      scale: this.#weighedG === null || !isContainerKnown ? null : amount(this.#weighedG + progressG - pouredG),
+      truth: truth && amount(truth.pouredG + (isLevel ? truth.startG : 0), truth.capacityG),
+      flowPerS: amount(flowGPerS),
+      stillToLand: amount(stillToLandG),
+      fill: round(fill, 4),
+      pulses: this.#pulses.at(atS),
+    };
+  }
+}

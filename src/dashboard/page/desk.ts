@@ -1,0 +1,79 @@
+/** The operator's controls: the order, the plan that a real rig asks to have confirmed, and Stop. */
+import type { Command, Desk, Head } from "../protocol.ts";
+import { send } from "./connection.ts";
+import { byId, onChange, say } from "./dom.ts";
+import { factsOf } from "./words.ts";
+
+const BY_SIZES = "";
+const [to, sizes] = ["to", "sizes"].map(byId<HTMLInputElement>);
+const [container, content] = ["container", "content"].map(byId<HTMLSelectElement>);
+
+let shownPlan = 0;
+let starting: Promise<void> | null = null;
+
+async function command(what: Command): Promise<void> {
+  const failure = what.type === "stop"
+    ? "Stop may not have reached the program. Press Ctrl-C in its terminal, or the robot's emergency stop."
+    : "The program did not answer. Look at the rig before you try again.";
+  say("unsent", await send(what) ? null : failure);
+}
+
+function start(what: Command): void {
+  starting = command(what).finally(() => starting = null);
+}
+
+export function stop(): void {
+  command({ type: "stop" });
+  // It could overtake a Start that is still on its way.
+  starting?.then(() => command({ type: "stop" }));
+}
+
+function showSizes(): void {
+  sizes.parentElement!.hidden = container.value !== BY_SIZES;
+}
+
+container.onchange = showSizes;
+byId("stop").onclick = byId("cancel").onclick = stop;
+byId("confirm").onclick = () => start({ type: "confirm", plan: shownPlan });
+byId("order").onsubmit = (event) => {
+  event.preventDefault();
+  start({ type: "order", to: to.value, container: container.value || sizes.value, content: content.value });
+};
+
+/** Only when the program's order changes, so that what is being typed is left alone. */
+const fillForm = onChange((text: string) => {
+  const { order, containers, contents }: Desk = JSON.parse(text);
+  const optionsOf = (names: string[]): HTMLOptionElement[] => names.map((name) => new Option(name, name));
+  container.replaceChildren(...optionsOf(containers), new Option("by its sizes…", BY_SIZES));
+  content.replaceChildren(...optionsOf([...new Set([...contents, order.content])]));
+  const isNamed = containers.includes(order.container);
+  container.value = isNamed ? order.container : BY_SIZES;
+  if (!isNamed && order.container) sizes.value = order.container;
+  content.value = order.content;
+  to.value = order.to;
+  showSizes();
+});
+
+const showPlan = onChange((head: Head | null) => {
+  byId("plan").hidden = !head;
+  if (!head) return;
+  const isHand = head.setup.pourer === "hand";
+  say("plan-title", isHand ? "You pour, and this page tells you when" : "The robot will move when you press Start");
+  byId("plan-facts").replaceChildren(...factsOf(head));
+});
+
+/** `isCurrent` says that the page has all the news, so `head` is the plan that the desk speaks of. */
+export function showDesk(desk: Desk, head: Head | null, isCurrent: boolean): void {
+  const { phase, isReal, order, containers, contents, plan, refusal } = desk;
+  byId("order").hidden = byId("stop").hidden = false;
+  fillForm(JSON.stringify({ order, containers, contents }));
+  const fields = byId<HTMLFieldSetElement>("fields");
+  const isOpen = isCurrent && phase === "ready";
+  // Some browsers give a page no keys while a disabled control has the focus.
+  if (!isOpen) fields.querySelector<HTMLElement>(":focus")?.blur();
+  fields.disabled = !isOpen;
+  say("start", !isReal ? "Start" : phase === "preparing" ? "Checking…" : "Prepare");
+  say("refusal", refusal);
+  shownPlan = plan;
+  showPlan(isCurrent && phase === "confirming" ? head : null);
+}

@@ -1,0 +1,40 @@
+/** The list of transitions, warnings and cues. A click on one goes to its time. */
+import { byId, html, onChange } from "./dom.ts";
+import { countBy, type Happening, type Reel } from "./reel.ts";
+import { stateName } from "./words.ts";
+
+const log = byId("log");
+
+/** XState calls a timer `xstate.after.<delay>.<state>`, and its own start `xstate.init`. */
+const eventName = (event: string): string => event.replace(/^xstate\.(after\.)?([^.]+).*/, "$2");
+
+function partsOf(happening: Happening): { title: HTMLElement; event: string; why: string } {
+  if (happening.type === "transition") {
+    const title = html("b", { "data-state": happening.state }, stateName(happening));
+    return { title, event: eventName(happening.event), why: happening.why };
+  }
+  return happening.type === "cue"
+    ? { title: html("b", {}, "cue"), event: "", why: happening.cue }
+    : { title: html("b", { class: "warning" }, "warning"), event: "", why: happening.reason };
+}
+
+export function logView(seek: (atS: number) => void): (reel: Reel, atS: number) => void {
+  const clear = onChange((_reel: Reel) => log.replaceChildren());
+  const draw = onChange((reel: Reel, _count: number, past: number) => {
+    clear(reel);
+    for (const happening of reel.happenings.slice(log.children.length)) {
+      const { title, event, why } = partsOf(happening);
+      const time = html("time", {}, `${happening.atS.toFixed(2)} s`);
+      const button = html("button", { type: "button" }, time, title, html("code", {}, event), html("span", {}, why));
+      button.onclick = () => seek(happening.atS);
+      log.append(html("li", {}, button));
+    }
+    [...log.children].forEach((item, i) => item.className = i < past - 1 ? "" : i < past ? "current" : "future");
+    // The list scrolls and not the page, which on a phone would move under the operator's finger.
+    const current = log.children[past - 1] as HTMLElement | undefined;
+    if (!current) return;
+    const lowest = current.offsetTop + current.offsetHeight - log.clientHeight;
+    log.scrollTop = Math.min(current.offsetTop, Math.max(log.scrollTop, lowest));
+  });
+  return (reel, atS) => draw(reel, reel.happenings.length, countBy(reel.happenings, atS));
+}

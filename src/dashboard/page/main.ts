@@ -1,0 +1,97 @@
+/** The page: takes the program's news, and draws once a frame while anything changes. */
+import type { Desk, News } from "../protocol.ts";
+import { drawChart } from "./chart.ts";
+import { listen } from "./connection.ts";
+import { showDesk, stop } from "./desk.ts";
+import { byId, onChange, say } from "./dom.ts";
+import { addressOf, Folder } from "./folder.ts";
+import { Player } from "./player.ts";
+import { Reel } from "./reel.ts";
+import { trialView } from "./trial.ts";
+
+const LOST = "Connection lost. What you see is out of date, and Stop may not work. Trying again… " +
+  "If the program was restarted, open the new address that it printed.";
+
+let canCommand = false;
+let link: "lost" | "catching-up" | "current" = "catching-up";
+let desk: Desk | null = null;
+let reel: Reel | null = null;
+let folder: Folder | null = null;
+let isDrawDue = false;
+
+const player = new Player(redraw);
+const drawTrial = trialView((atS) => player.seek(atS));
+const drawFolder = onChange((folder: Folder, _size: number) => folder.draw());
+const isLive = (): boolean => desk !== null && !reel?.report;
+
+function take(news: News): void {
+  switch (news.type) {
+    case "hello":
+      ({ canCommand } = news);
+      [link, reel] = ["catching-up", null];
+      say("problem", null);
+      return drawChart(news.chart);
+    case "caught-up":
+      link = "current";
+      return;
+    case "desk":
+      ({ desk } = news);
+      return;
+    case "head":
+      reel = new Reel(news);
+      return;
+    case "folder":
+      folder = new Folder(news.count);
+      return say("name", news.path);
+    case "listing":
+      return folder!.add(news);
+    case "problem":
+      return say("problem", news.text);
+    default:
+      reel!.add(news);
+  }
+}
+
+function draw(): void {
+  isDrawDue = false;
+  document.body.dataset.link = link;
+  say("connection", { lost: LOST, "catching-up": desk ? "Catching up…" : "Reading…", current: null }[link]);
+  const isReal = desk?.isReal ?? reel?.head.seed === null;
+  say("rig", desk || reel ? `${isReal ? "Real" : "Simulated"} ${desk ? "rig" : "trial, recorded"}` : null);
+  byId("rig").classList.toggle("real", isReal);
+  byId("watching").hidden = !desk || canCommand;
+  if (desk && canCommand) showDesk(desk, reel?.head ?? null, link === "current");
+  byId("trial").hidden = !reel && !desk;
+  byId("folder").hidden = !folder;
+  player.advance();
+  if (reel) drawTrial(reel, player.atS, isLive());
+  if (folder) drawFolder(folder, folder.size);
+}
+
+function redraw(): void {
+  if (!isDrawDue) requestAnimationFrame(draw);
+  isDrawDue = true;
+}
+
+// Ahead of whatever has the focus. A button is pressed as the key comes up, so that is caught too.
+for (const type of ["keydown", "keyup"] as const) {
+  addEventListener(type, (event) => {
+    if (event.key !== " " && event.code !== "Space") return;
+    event.preventDefault();
+    if (type === "keyup") return;
+    if (canCommand) stop();
+    player.pause();
+  }, { capture: true });
+}
+
+byId("span").onchange = redraw;
+Object.assign(byId("back"), { href: addressOf(null), hidden: !new URLSearchParams(location.search).has("trial") });
+
+listen((batch) => {
+  batch.forEach(take);
+  if (reel) player.follow(reel, isLive(), link === "current");
+  redraw();
+}, () => {
+  link = "lost";
+  redraw();
+});

@@ -1,0 +1,60 @@
+/** The state bands and the tracks, on one time axis that scrolls to keep the playhead in view. */
+import { clamp, lerp } from "../../numbers.ts";
+import { byId, html, onChange } from "./dom.ts";
+import { Lines } from "./lines.ts";
+import { countBy, type Reel } from "./reel.ts";
+import { spectrogramView } from "./spectrogram.ts";
+import { stateName } from "./words.ts";
+
+/** A live trial's axis starts this long, as its length is not known. */
+const FIRST_SPAN_S = 16;
+/** The share of the axis that the playhead keeps from each end. */
+const MARGIN = 0.08;
+
+function drawBands(id: string, { transitions, endS }: Reel, fromS: number, toS: number): void {
+  const place = (atS: number): number => 100 * clamp((atS - fromS) / (toS - fromS), 0, 1);
+  const bands = transitions.flatMap((transition, i) => {
+    const [left, right] = [place(transition.atS), place(transitions[i + 1]?.atS ?? endS)];
+    if (transition.atS > toS || (right === 0 && transition.atS < fromS)) return [];
+    const { state, step } = transition;
+    const band = html("div", { "data-state": state, title: stateName(transition) }, html("span", {}, step ?? state));
+    Object.assign(band.style, { left: `${left}%`, width: `${right - left}%` });
+    return [band];
+  });
+  byId(id).replaceChildren(...bands);
+}
+
+export function timelineView(seek: (atS: number) => void): (reel: Reel, atS: number, isLive: boolean) => void {
+  const [amounts, tilts, drawSpectrogram] = [new Lines("amounts"), new Lines("tilts"), spectrogramView()];
+  const overlay = byId("overlay");
+  let [fromS, spanS] = [0, FIRST_SPAN_S];
+
+  overlay.onpointerdown = overlay.onpointermove = ({ buttons, clientX, pointerId }) => {
+    if (buttons !== 1) return;
+    overlay.setPointerCapture(pointerId);
+    const { left, width } = overlay.getBoundingClientRect();
+    seek(lerp(fromS, fromS + spanS, (clientX - left) / width));
+  };
+
+  const drawTracks = onChange((reel: Reel, fromS: number, toS: number, _endS: number, _windows: number) => {
+    const { head, rows, most } = reel;
+    const seen = rows.slice(Math.max(0, countBy(rows, fromS) - 1), countBy(rows, toS) + 1);
+    byId("tilts").hidden = head.setup.pourer === "hand";
+    amounts.draw(head, seen, [fromS, toS], 1.15 * Math.max(head.target, most.amount));
+    tilts.draw(head, seen, [fromS, toS], Math.max(60, 1.1 * most.tiltDeg));
+    drawSpectrogram(reel, [fromS, toS]);
+    drawBands("bands", reel, fromS, toS);
+  });
+  const drawOverview = onChange((reel: Reel, endS: number) => drawBands("overview", reel, 0, endS || 1));
+
+  return (reel, atS, isLive) => {
+    const { head, rows, endS } = reel;
+    const wholeS = isLive || !endS ? Math.max(FIRST_SPAN_S, endS / (1 - MARGIN)) : endS;
+    spanS = Math.min(wholeS, Number(byId<HTMLSelectElement>("span").value));
+    fromS = clamp(clamp(fromS, atS - (1 - MARGIN) * spanS, atS - MARGIN * spanS), 0, wholeS - spanS);
+    drawTracks(reel, fromS, fromS + spanS, endS, reel.slices.length);
+    drawOverview(reel, endS);
+    for (const lines of [amounts, tilts]) lines.label(head, reel.rowAt(atS), rows.at(-1));
+    byId("playhead").style.left = `${100 * (atS - fromS) / spanS}%`;
+  };
+}

@@ -1,0 +1,48 @@
+/**
+ * Sends a feed down a WebSocket in batches. Each waits for the page to ask for it, so nothing piles up behind a frozen
+ * page, and each is short, so the control loop gets its turn between them.
+ */
+import type { Feed } from "./feed.ts";
+import type { News } from "./protocol.ts";
+
+const MOST_BATCH_CHARACTERS = 1 << 16;
+const LONGEST_BATCH_MS = 20;
+/** The page takes a longer silence for a lost connection. */
+const HEARTBEAT_MS = 500;
+const CAUGHT_UP = JSON.stringify({ type: "caught-up" } satisfies News);
+
+export function sendNews(socket: WebSocket, hello: News, open: (wake: () => void) => Feed): void {
+  let isWanted = false;
+  let isBehind = true;
+  const feed = open(() => {
+    // Later, so that the tick that made the news is not held up.
+    if (!isBehind) queueMicrotask(send);
+    isBehind = true;
+  });
+
+  function send(): void {
+    if (!isWanted || socket.readyState !== WebSocket.OPEN) return;
+    const texts: string[] = [];
+    const untilMs = performance.now() + LONGEST_BATCH_MS;
+    for (let size = 0; isBehind && size < MOST_BATCH_CHARACTERS && performance.now() < untilMs;) {
+      const text = feed.next();
+      isBehind = text !== null;
+      if (text) texts.push(text);
+      size += text?.length ?? 0;
+    }
+    if (!isBehind) texts.push(CAUGHT_UP);
+    isWanted = false;
+    socket.send(`[${texts.join()}]`);
+  }
+
+  const heartbeat = setInterval(send, HEARTBEAT_MS);
+  socket.onopen = () => socket.send(JSON.stringify([hello]));
+  socket.onmessage = () => {
+    isWanted = true;
+    if (isBehind) send();
+  };
+  socket.onclose = () => {
+    clearInterval(heartbeat);
+    feed.close();
+  };
+}

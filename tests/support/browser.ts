@@ -1,0 +1,81 @@
+/** Drives the dashboard in real Chromium, as its user would. */
+import assert from "node:assert/strict";
+import { chromium } from "playwright-core";
+import { spawn } from "./cli.ts";
+import { isInstalled } from "./peers.ts";
+import { delimiter, join } from "node:path";
+import { existsSync } from "node:fs";
+
+export const CHROMIUM = { chromium: isInstalled("chromium") };
+export const LAPTOP = { width: 1366, height: 768 };
+export const PHONE = { width: 390, height: 844 };
+
+/** Runs a command that serves the dashboard, and ends it with Ctrl-C. Gives its exit status and all that it printed. */
+export async function serving(args, use) {
+  const child = spawn(args);
+  const printed = { stdout: "", stderr: "" };
+  const { promise: announced, resolve } = Promise.withResolvers();
+  const reading = Promise.all(["stdout", "stderr"].map(async (name) => {
+    for await (const text of child[name].pipeThrough(new TextDecoderStream())) {
+      const addresses = (printed[name] += text).match(/http:[^\s"]+(?=[\s"])/g);
+      if (addresses) resolve(addresses);
+    }
+  }));
+  const addresses = await Promise.race([announced, reading.then(() => null)]);
+  assert.ok(addresses, printed.stderr);
+  try {
+    await use({ address: addresses[0], watchAddress: addresses[1], child, printed });
+  } finally {
+    child.kill("SIGINT");
+    await Promise.all([reading, child.status]);
+  }
+  return { ...printed, code: (await child.status).code };
+}
+
+/** `open` gives a page. The test fails if any page logs an error or a warning, or asks anything of another site. */
+export async function inBrowser(use, { mayLog = /^$/ } = {}) {
+  const executablePath = Deno.env.get("PATH").split(delimiter).map((dir) => join(dir, "chromium")).find(existsSync);
+  const browser = await chromium.launch({ executablePath, args: ["--disable-background-networking"] });
+  const complaints = [];
+  async function open(address, options = {}) {
+    const page = await browser.newPage({ viewport: LAPTOP, ...options });
+    page.setDefaultTimeout(60_000);
+    const check = (url) => new URL(url).host === new URL(address).host || complaints.push(`asked for ${url}`);
+    page.on("request", (request) => check(request.url()));
+    page.on("websocket", (socket) => check(socket.url()));
+    page.on("pageerror", (error) => complaints.push(error.stack));
+    page.on("console", (message) => mayLog.test(message.text()) || complaints.push(message.text()));
+    await page.goto(address);
+    await caughtUp(page);
+    return page;
+  }
+  try {
+    await use(open);
+  } finally {
+    await browser.close();
+    assert.deepEqual(complaints, []);
+  }
+}
+
+export const caughtUp = (page) => page.locator('body[data-link="current"]').waitFor();
+export const inState = (page, state) => page.locator(`#chart .active[data-state="${state}"]`).waitFor();
+export const loggedStates = (page) => page.locator("#log b[data-state]").allTextContents();
+
+/** From now on, `heardS()` in the page gives the seconds of sound, other than silence, sent to the speaker. */
+export const listenTo = (page) =>
+  page.evaluate(() => {
+    const { start } = AudioBufferSourceNode.prototype;
+    let heardS = 0;
+    globalThis.heardS = () => heardS;
+    AudioBufferSourceNode.prototype.start = function (...when) {
+      if (this.buffer.getChannelData(0).some(Boolean)) heardS += this.buffer.duration;
+      start.apply(this, when);
+    };
+  });
+
+/** Sends a command as the page does. */
+export async function post(address, command) {
+  const response = await fetch(address.replace("/?", "/command?"), { method: "POST", body: JSON.stringify(command) });
+  await response.text();
+  return response.status;
+}
