@@ -1,6 +1,6 @@
 /** The port through which the rest of the program uses any network. */
 import type { Reading, Scene, Sensor, Window } from "../src/messages.ts";
-import type { Container } from "../src/physics/container.ts";
+import { capacityMl, type Container, depthMm } from "../src/physics/container.ts";
 import type { SpectrogramSettings } from "../src/signal/spectrogram.ts";
 
 /** One trial's use of a model. It owns its features and its memory. */
@@ -14,7 +14,9 @@ export interface ModelRun {
 /** What a model without memory was trained on; it is not to be trusted on anything else. */
 export interface TrainedFor {
   container: Container;
+  contents: string[];
   densityGPerMl: number;
+  isSimulated: boolean;
 }
 
 export interface Model {
@@ -27,10 +29,29 @@ export interface Model {
   spectrogram: SpectrogramSettings;
   /** Null for a model that is meant for any container. */
   trainedFor: TrainedFor | null;
-  open(scene: Pick<Scene, "container" | "content">): ModelRun;
+  open(scene: Pick<Scene, "container" | "content" | "crop">): ModelRun;
 }
 
 /** A model as a trial's set-up names it. */
 export function modelRecord(model: Model | null): Scene["model"] {
   return model && { name: model.name, hash: model.hash, inputs: model.inputs };
+}
+
+/** A container is the same by its name, unless its sizes say otherwise, and by its sizes under any name. */
+function isSameContainer(a: Container, b: Container): boolean {
+  const isNear = (size: (container: Container) => number): boolean => Math.abs(size(a) / size(b) - 1) < 0.02;
+  return isNear(capacityMl) && (a.name === b.name || isNear(depthMm));
+}
+
+/** What to tell someone who uses a model on a container or content that it was not trained on. */
+export function mismatchOf(
+  { name, trainedFor }: Pick<Model, "name" | "trainedFor">,
+  { container, content }: { container: Container | null; content: { name: string } },
+): string | null {
+  if (!trainedFor) return null;
+  const isKnown = trainedFor.contents.includes(content.name);
+  if (isKnown && (!container || isSameContainer(container, trainedFor.container))) return null;
+  const described = (each: Container): string => `${each.name} (${Math.round(capacityMl(each))} ml)`;
+  return `${name} was trained on ${trainedFor.contents.join(" and ")} in ${described(trainedFor.container)}, not on ` +
+    `${content.name} in ${described(container ?? trainedFor.container)}, so it may be far off`;
 }

@@ -8,44 +8,64 @@ import { InputError } from "../src/errors.ts";
 import { replaceFile } from "../src/files.ts";
 import { SHIPPED_MODELS_DIR } from "../src/paths.ts";
 import { LOG_BANDS } from "../src/signal/contrasts.ts";
+import { bandCount, melSettings } from "../src/signal/features.ts";
 import type { SpectrogramSettings } from "../src/signal/spectrogram.ts";
+import { isLevelTask } from "./kinds.ts";
+import { paperNetworkSchema } from "./method.ts";
 import type { Model } from "./model.ts";
-import { classCount, MEL_BANDS, openPsnnA, psnnAShapes } from "./psnn_a.ts";
+import { METHODS, openPaperModel, sensorsOf } from "./paper.ts";
 import { openPsnnR, PSNN_R_SHAPES } from "./psnn_r.ts";
-import { type Shapes, tensorsOf } from "./weights.ts";
+import { type Shapes, tensorsOf, weightCount } from "./weights.ts";
 
 const FORMAT_VERSION = 1;
 const WEIGHTS_NAME = /^weights-[0-9a-f]{12}\.bin$/;
 
-const sectionSchema = z.object({ bottomMm: z.number(), topMm: z.number(), heightMm: z.number() });
 const networkSchema = z.discriminatedUnion("architecture", [
   z.object({ architecture: z.literal("psnn-r") }),
-  z.object({
-    architecture: z.literal("psnn-a"),
-    trainedFor: z.object({
-      container: z.object({ name: z.string(), sections: z.array(sectionSchema).min(1) }),
-      densityGPerMl: z.number(),
-    }),
-    normalisation: z.object({ mean: z.array(z.number()), spread: z.array(z.number()) }),
-  }),
+  paperNetworkSchema,
 ]);
+const names = z.array(z.string());
+const splitSchema = z.object({ train: names, validation: names, test: names });
+const curveSchema = z.array(z.object({ setting: z.string(), epoch: z.number(), error: z.number() }));
 const manifestSchema = z.object({
   network: networkSchema,
   spectrogram: z.unknown(),
   shapes: z.unknown(),
   weightsSha256: z.string().regex(/^[0-9a-f]{64}$/),
+  training: z.object({ split: splitSchema.optional(), curve: curveSchema.optional() }).optional(),
 });
 
 /** What there is to know of a network besides its weights. */
 export type Network = z.infer<typeof networkSchema>;
 
-const sha256 = (data: string | Uint8Array): string => createHash("sha256").update(data).digest("hex");
+/** The error on the validation pours after each epoch, for each setting that was tried. */
+export type Curve = z.infer<typeof curveSchema>;
+
+/** A model as it is stored, whether or not it can steer. */
+export interface StoredModel extends Pick<Model, "name" | "hash" | "dir"> {
+  network: Network;
+  weights: Float32Array;
+  /** Which pours had which part in its making. */
+  split?: z.infer<typeof splitSchema>;
+  curve?: Curve;
+}
+
+export const sha256 = (data: string | Uint8Array): string => createHash("sha256").update(data).digest("hex");
 const weightsName = (hash: string): string => `weights-${hash.slice(0, 12)}.bin`;
 
-function layoutOf(network: Network): { spectrogram: SpectrogramSettings; shapes: Shapes } {
+export function layoutOf(network: Network): { spectrogram: SpectrogramSettings; shapes: Shapes } {
   return network.architecture === "psnn-r"
     ? { spectrogram: LOG_BANDS, shapes: PSNN_R_SHAPES }
-    : { spectrogram: MEL_BANDS, shapes: psnnAShapes(classCount(network.trainedFor)) };
+    : { spectrogram: melSettings(network.windowS), shapes: METHODS[network.architecture].shapes(network) };
+}
+
+function isWhole(network: Network): boolean {
+  if (network.architecture === "psnn-r") return true;
+  const { architecture, normalisations, task, trainedFor, windowS } = network;
+  return isLevelTask(task) === (trainedFor !== null) &&
+    METHODS[architecture].inputs.every((name, i) =>
+      [normalisations[i]?.mean, normalisations[i]?.spread].every((each) => each?.length === bandCount(name, windowS))
+    );
 }
 
 export const holdsModel = (dir: string): boolean => existsSync(join(dir, "model.json"));
@@ -64,7 +84,7 @@ export function saveModel(dir: string, network: Network, weights: Float32Array, 
 }
 
 /** Keeps a model's files, and nothing else from its folder, in `dir`. */
-export function copyModel({ dir: from }: Model, dir: string): void {
+export function copyModel({ dir: from }: Pick<Model, "dir">, dir: string): void {
   mkdirSync(dir, { recursive: true });
   const names = [...readdirSync(from).filter((name) => WEIGHTS_NAME.test(name)), "model.json"];
   for (const name of names) replaceFile(join(dir, name), readFileSync(join(from, name)));
@@ -91,34 +111,42 @@ function readManifest(path: string, unusable: (why: string) => InputError): z.in
   return data;
 }
 
-/** A back end must be in use already. */
-export function loadModel(nameOrDir: string): Model {
+export function readModel(nameOrDir: string): StoredModel {
   const dir = locate(nameOrDir);
   const unusable = (why: string): InputError =>
     new InputError(`The model in ${dir} ${why}. Restore it, or train it again.`);
-  const { network, spectrogram, shapes, weightsSha256 } = readManifest(join(dir, "model.json"), unusable);
+  const { network, spectrogram, shapes, weightsSha256, training } = readManifest(join(dir, "model.json"), unusable);
   const layout = layoutOf(network);
-  if (!isDeepStrictEqual({ spectrogram, shapes }, layout)) {
-    throw unusable("has features or layers that do not fit its kind");
+  if (!isDeepStrictEqual({ spectrogram, shapes }, layout) || !isWhole(network)) {
+    throw unusable("has a model.json whose feature settings or layers do not fit its kind");
   }
   const weightsPath = join(dir, weightsName(weightsSha256));
   if (!existsSync(weightsPath)) throw unusable(`lacks ${basename(weightsPath)}`);
   const bytes = new Uint8Array(readFileSync(weightsPath));
-  if (sha256(bytes) !== weightsSha256) throw unusable("has damaged weights");
+  if (sha256(bytes) !== weightsSha256 || bytes.length !== 4 * weightCount(layout.shapes)) {
+    throw unusable("has damaged weights");
+  }
+  const hash = sha256(JSON.stringify([network, weightsSha256]));
+  return { dir, name: basename(resolve(dir)), hash, network, weights: new Float32Array(bytes.buffer), ...training };
+}
 
-  const weights = tensorsOf(layout.shapes, new Float32Array(bytes.buffer));
-  const identity = {
-    dir,
-    spectrogram: layout.spectrogram,
-    name: basename(resolve(dir)),
-    hash: sha256(JSON.stringify([network, weightsSha256])),
+/** A model to steer or listen with. A back end must be in use already. */
+export function loadModel(nameOrDir: string): Model {
+  const { dir, name, hash, network, weights: values } = readModel(nameOrDir);
+  const { spectrogram, shapes } = layoutOf(network);
+  const identity = { dir, name, hash, spectrogram };
+  const weights = tensorsOf(shapes, values);
+  if (network.architecture === "psnn-r") {
+    return { ...identity, inputs: ["mic"], trainedFor: null, open: ({ container }) => openPsnnR(weights, container) };
+  }
+  const { architecture, task, trainedFor } = network;
+  if (!trainedFor) {
+    throw new InputError(`${dir} names the ${task}, and knows no level. Score it with evaluate, or train for weight.`);
+  }
+  return {
+    ...identity,
+    inputs: sensorsOf(architecture),
+    trainedFor,
+    open: (scene) => openPaperModel(network, weights, scene),
   };
-  return network.architecture === "psnn-r"
-    ? { ...identity, inputs: ["mic"], trainedFor: null, open: ({ container }) => openPsnnR(weights, container) }
-    : {
-      ...identity,
-      inputs: ["mic"],
-      trainedFor: network.trainedFor,
-      open: (scene) => openPsnnA(weights, network, scene),
-    };
 }

@@ -59,6 +59,21 @@ export function convolve(weights: Tensors, name: string, input: tf.Tensor, strid
   });
 }
 
+export type Pair = [number, number];
+
+/** Unlike `convolve`, it computes no gradient for an input that needs none, and rectifies only what the pool keeps. */
+export function convolveAndPool(
+  weights: Tensors,
+  name: string,
+  input: tf.Tensor,
+  strides: Pair,
+  pool: Pair,
+): tf.Tensor {
+  const maps = tf.conv2d(input as tf.Tensor4D, weights[`${name}/kernel`] as tf.Tensor4D, strides, "same");
+  const pooled = pool[0] * pool[1] > 1 ? tf.maxPool(maps, pool, pool, "valid") : maps;
+  return tf.relu(tf.add(pooled, weights[`${name}/bias`]));
+}
+
 export function layer(name: string, kernelShape: number[]): Shapes {
   return { [`${name}/kernel`]: kernelShape, [`${name}/bias`]: [kernelShape.at(-1)!] };
 }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { MEL_BANDS } from "../models/psnn_a.ts";
 import { LOG_BANDS } from "../src/signal/contrasts.ts";
+import { melSettings } from "../src/signal/features.ts";
 import { powerSpectrum } from "../src/signal/fft.ts";
 import { bandCentreHz, bandPowerOf } from "../src/signal/spectrogram.ts";
 import { assertNear } from "./support/checks.ts";
@@ -17,8 +17,8 @@ Deno.test("powerSpectrum() agrees with the Fourier transform's definition", () =
 });
 
 Deno.test("a window has the paper's 25 frames of 64 mel bands, and a tone lands in its own band", () => {
-  assert.equal(bandPowerOf(new Float32Array(3200), MEL_BANDS).length, 25 * 64);
-  for (const settings of [MEL_BANDS, LOG_BANDS]) {
+  assert.equal(bandPowerOf(new Float32Array(3200), melSettings(0.2)).length, 25 * 64);
+  for (const settings of [melSettings(0.2), LOG_BANDS]) {
     const step = 2 * Math.PI * bandCentreHz(settings, 40) / 16000;
     const last = bandPowerOf(Float32Array.from({ length: 3200 }, (_, i) => Math.sin(step * i)), settings).slice(
       -settings.bands,

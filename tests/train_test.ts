@@ -75,13 +75,13 @@ Deno.test("a faulty pours.csv is refused with its row and column", () =>
       await Deno.writeTextFile(`${cwd}/pours.csv`, rows.join("\n"));
       return await psnn([...TINY, "--data", "."], { cwd });
     };
-    assertRefused(await psnn([...TINY, "--data", "."], { cwd }), /has no pours.csv/);
+    assertRefused(await psnn([...TINY, "--data", "."], { cwd }), /no rows in a pours.csv/);
     await Deno.writeTextFile(`${cwd}/a.wav`, "");
-    assertRefused(await train("file,container", "a.wav,mug"), /no column "start_s"/);
-    assertRefused(await train(HEADER, "b.wav,train,mug,1,5,,,"), /pour 1: b.wav does not exist/);
+    assertRefused(await train("file,container", "a.wav,mug"), /row 2 has no labels/);
+    assertRefused(await train(HEADER, "b.wav,train,mug,1,5,,,"), /row 2: b.wav does not exist/);
     assertRefused(
-      await train(HEADER, "a.wav,train,mug,1,5,,,", "a.wav,train,mug,soon,5,,,"),
-      /pour 2: start_s is "soon"/,
+      await train(HEADER, "b.wav,seen,mug,1,5,,,", "a.wav,train,mug,soon,5,,,"),
+      /row 3: start_s is "soon"/,
     );
     assertRefused(await train(HEADER, "a.wav,seen,mug,1,5,,,"), /no pours with split=train/);
   }));

@@ -1,132 +1,190 @@
-import { createHash } from "node:crypto";
 import { basename, join } from "node:path";
-import { setImmediate } from "node:timers/promises";
-import { useWasmBackend } from "../../models/backend.ts";
-import { holdsModel, saveModel } from "../../models/store.ts";
+import type { MethodName, Task } from "../../models/kinds.ts";
+import { METHODS } from "../../models/paper.ts";
+import { holdsModel, readModel, sha256 } from "../../models/store.ts";
 import { InputError } from "../errors.ts";
 import { round } from "../numbers.ts";
-import { Checkpoint } from "../training/checkpoint.ts";
-import { freshProgress, takeStep } from "../training/fit.ts";
-import { psnnACourse, psnnRCourse } from "../training/lessons.ts";
-import { loadNativeTensorflow } from "../training/native.ts";
-import { trainingPours } from "../training/pour_set.ts";
-import { registerWasmGradients } from "../training/wasm_gradients.ts";
+import { type Backend, useTrainingBackend } from "../training/backend.ts";
+import { checkWritable } from "../training/places.ts";
+import { type Design, designOf, objectionTo, paperCourse, recipeOf } from "../training/paper_course.ts";
+import { listPours } from "../training/pour_folder.ts";
+import { type LabelledPour, type Labels, type ListedPour, readAll } from "../training/pour_set.ts";
+import { psnnRCourse } from "../training/psnn_r_course.ts";
+import { idOf, shuffled, splitPours, trainablePours } from "../training/split.ts";
+import { type Course, Study } from "../training/study.ts";
+import { scopeOf } from "../training/tasks.ts";
+import { windowsOf } from "../training/windows.ts";
 import { interruptibly } from "./signals.ts";
 import { bar, Terminal } from "./terminal.ts";
 
 export interface TrainOptions {
-  model: "psnn-r" | "psnn-a";
-  task?: "fill" | "weight";
+  model: "psnn-r" | MethodName;
+  task?: "fill" | Task;
   data?: string;
-  only?: Record<string, string>;
+  only?: Labels;
+  pours?: number;
+  epochs?: number;
+  rates?: number[];
+  steps?: number;
+  window?: Design["windowS"];
+  normalise: boolean;
+  silence?: "in" | "out";
+  from?: string;
   noise?: string[];
   simulated?: number;
-  steps?: number;
   seed: number;
   out?: string;
   replace?: boolean;
-  backend?: "wasm" | "tfjs-node";
+  backend?: Backend;
   json?: boolean;
 }
 
-const KINDS = {
-  "psnn-r": { task: "fill", course: psnnRCourse, steps: 24_000, simulatedPours: 2000 },
-  "psnn-a": { task: "weight", course: psnnACourse, steps: 600, simulatedPours: 0 },
-};
-const CHECKPOINT_EVERY_MS = 20_000;
+/** A training that has been checked, but for which no sound has been read. */
+interface Plan {
+  recipe: object;
+  pours: LabelledPour[];
+  simulatedPours: number;
+  /** Finishes the words "Training psnn-a with wasm, on". */
+  material: string;
+  course(): Promise<Course>;
+}
 
-async function useBackend(wanted: TrainOptions["backend"]): Promise<"wasm" | "tfjs-node"> {
-  if (wanted !== "wasm" && loadNativeTensorflow()) return "tfjs-node";
-  if (wanted === "tfjs-node") throw new InputError("tfjs-node has not been built. Run `deno task native` first.");
-  await useWasmBackend();
-  registerWasmGradients();
-  return "wasm";
+const FROM_NOTHING = { steps: 24_000, simulated: 2000 };
+const ADAPTING = { steps: 300, simulated: 0 };
+
+function refuse(options: TrainOptions, names: (keyof TrainOptions)[]): void {
+  const given = names.find((name) => options[name] !== undefined);
+  if (given) throw new InputError(`--${given} does not apply to ${options.model}. Drop it, or change --model.`);
+}
+
+function chosenPours({ data, only = {}, pours: most, seed }: TrainOptions): ListedPour[] {
+  const pours = listPours(data!, only);
+  const spare = new Set(shuffled(trainablePours(pours, only), seed).slice(most ?? Infinity));
+  return pours.filter((pour) => !spare.has(pour));
+}
+
+function psnnRPlan(options: TrainOptions): Plan {
+  const { model, data, only = {}, seed, task = "fill", noise: noisePaths = [] } = options;
+  refuse(options, ["epochs", "rates", "window", "silence"]);
+  if (!options.normalise) throw new InputError("psnn-r has no normalisation to leave out. Drop --no-normalise.");
+  if (task !== "fill") throw new InputError(`psnn-r learns fill. Use --task fill, or --model psnn-a for ${task}.`);
+  const needing = (["only", "pours", "from"] as const).find((name) => options[name]);
+  if (needing && !data) throw new InputError(`--${needing} is for recorded pours. Give --data DIR too.`);
+  const from = options.from ? readModel(options.from) : null;
+  if (from && from.network.architecture !== "psnn-r") {
+    throw new InputError(`${from.dir} is one of the paper's models, which learn from nothing. Use --from psnn-r.`);
+  }
+  const usual = from ? ADAPTING : FROM_NOTHING;
+  const { steps = usual.steps, simulated: simulatedPours = usual.simulated } = options;
+  const pours = data ? readAll(trainablePours(chosenPours(options), only)) : [];
+  const labels = pours.map(({ path, container, startS, endS }) => [basename(path), container, startS, endS]);
+  const train = [...from?.split?.train ?? [], ...pours.map(idOf)];
+  return {
+    recipe: {
+      model,
+      steps,
+      seed,
+      recordedPours: pours.length,
+      labelsSha256: sha256(JSON.stringify(labels)),
+      simulatedPours,
+      noises: noisePaths.map((path) => basename(path)),
+      ...from && { from: from.hash },
+      split: { train, validation: [], test: [] },
+    },
+    pours,
+    simulatedPours,
+    material: `${pours.length} recorded and ${simulatedPours} simulated pours${
+      from ? `, starting from ${from.name}` : ""
+    }`,
+    course: () => psnnRCourse({ pours, noisePaths, simulatedPours, steps, seed, from: from?.weights }),
+  };
+}
+
+function paperPlan(options: TrainOptions, model: MethodName): Plan {
+  const { task = "weight", data, only = {}, seed, silence } = options;
+  refuse(options, ["from", "noise", "simulated"]);
+  if (task === "fill") throw new InputError(`Only psnn-r learns fill. Use --task weight with ${model}.`);
+  const objection = objectionTo(model, task);
+  if (objection) throw new InputError(objection);
+  if (!data) throw new InputError(`${model} learns from recorded pours. Give --data DIR.`);
+  const hasSilence = silence && silence === "in";
+  const design = designOf(model, task, {
+    ...options,
+    windowS: options.window,
+    isNormalised: options.normalise,
+    hasSilence,
+  });
+  const split = splitPours(chosenPours(options), only, seed);
+  const pours = readAll([...split.train, ...split.validation]);
+  // Refuses what it can before any sound is read.
+  scopeOf(task, readAll(split.train));
+  return {
+    recipe: recipeOf(design, split),
+    pours,
+    simulatedPours: 0,
+    material:
+      `${split.train.length} pours, with ${split.validation.length} for validation and ${split.test.length} for the test`,
+    course: async () => paperCourse(design, split, await windowsOf(pours, METHODS[model].inputs, design.windowS)),
+  };
 }
 
 export async function train(options: TrainOptions): Promise<number> {
-  const { model, seed } = options;
-  const kind = KINDS[model];
-  const steps = options.steps ?? kind.steps;
-  const out = options.out ?? join("runs", model);
-  if ((options.task ?? kind.task) !== kind.task) {
-    throw new InputError(`${model} learns ${kind.task}. Use --task ${kind.task}.`);
-  }
-  if (options.only && !options.data) throw new InputError("--only picks among recorded pours. Give --data DIR too.");
-  if (model === "psnn-a" && (options.noise || options.simulated)) {
-    throw new InputError("psnn-a trains on its recordings as they are. Drop --noise and --simulated.");
-  }
+  const { model, json, out = join("runs", model) } = options;
   if (holdsModel(out) && !options.replace) {
     throw new InputError(`${out} holds a model. Change --out, or add --replace.`);
   }
-  const pours = options.data ? trainingPours(options.data, options.only ?? {}) : [];
-  const material = {
-    pours,
-    noisePaths: options.noise ?? [],
-    simulatedPours: options.simulated ?? kind.simulatedPours,
-    seed,
-  };
-  const labels = pours.map(({ path, container, startS, endS }) => [basename(path), container, startS, endS]);
-  const recipe = {
-    model,
-    steps,
-    seed,
-    recordedPours: pours.length,
-    labelsSha256: createHash("sha256").update(JSON.stringify(labels)).digest("hex"),
-    simulatedPours: material.simulatedPours,
-    noises: material.noisePaths.map((path) => basename(path)),
-  };
-  const checkpoint = new Checkpoint(out, recipe);
-  const resumed = checkpoint.read();
-
+  const plan = model === "psnn-r" ? psnnRPlan(options) : paperPlan(options, model);
+  checkWritable(out);
+  const study = new Study(out, plan.recipe);
+  const backend = await useTrainingBackend(options.backend);
   const terminal = new Terminal();
-  const tell = (event: object, text: string): void => terminal.print(options.json ? JSON.stringify(event) : text);
-  const backend = await useBackend(options.backend);
+  const tell = (event: object, text: string): void => terminal.print(json ? JSON.stringify(event) : text);
+  terminal.status("Preparing the pours...");
+  const course = await plan.course();
+  const began = { atMs: performance.now(), step: study.step };
+  const lines = plan.pours.filter(({ log }) => !log).length;
   tell(
     {
       event: "start",
       model,
       backend,
-      recorded_pours: pours.length,
-      simulated_pours: recipe.simulatedPours,
-      step: resumed?.step ?? 0,
+      recorded_pours: plan.pours.length,
+      straight_line_pours: lines,
+      simulated_pours: plan.simulatedPours,
+      step: began.step,
     },
     `${
-      resumed ? `Resuming ${model} at step ${resumed.step}` : `Training ${model}`
-    } with ${backend}, on ${pours.length} ` +
-      `recorded and ${recipe.simulatedPours} simulated pours. Preparing them...`,
+      began.step ? `Resuming ${model} at step ${began.step}` : `Training ${model}`
+    } with ${backend}, on ${plan.material}.` +
+      (lines
+        ? `\nNo scale was read for ${lines} of them, so their labels are a straight line from empty to full.`
+        : ""),
   );
-  const { network, lesson } = await kind.course(material);
-  const progress = resumed ?? freshProgress(lesson.shapes, seed);
-
-  return await interruptibly(async (interrupted) => {
-    const began = { atMs: performance.now(), step: progress.step };
-    let savedAtMs = -Infinity;
-    while (progress.step < steps && !interrupted.aborted) {
-      takeStep(lesson, progress, seed, steps);
-      const { step, loss } = progress;
-      const nowMs = performance.now();
-      const leftS = (steps - step) * (nowMs - began.atMs) / (step - began.step) / 1000;
-      const line = `${bar(step / steps)} step ${step} of ${steps}, loss ${loss.toFixed(4)}, ${
-        Math.ceil(leftS / 60)
-      } min left`;
-      if (nowMs - savedAtMs >= CHECKPOINT_EVERY_MS) {
-        checkpoint.write(progress);
-        savedAtMs = nowMs;
-        tell({ event: "checkpoint", step, steps, loss: round(loss, 5), left_s: Math.round(leftS) }, line);
-      } else if (!options.json) terminal.status(line);
-      await setImmediate();
-    }
-    if (progress.step < steps) {
-      checkpoint.write(progress);
-      tell(
-        { event: "interrupted", step: progress.step },
-        `Stopped at step ${progress.step}. The same command resumes.`,
-      );
-      return 1;
-    }
-    saveModel(out, network, progress.weights, { ...recipe, backend });
-    checkpoint.remove();
-    tell({ event: "done", step: steps, loss: round(progress.loss, 5), out }, `Saved. Use it with --model ${out}`);
-    return 0;
-  });
+  const outcome = await interruptibly((interrupted) =>
+    study.finish(course, {
+      backend,
+      interrupted,
+      onStep: ({ step, steps, loss, isSaved }) => {
+        if (!steps) return;
+        const leftS = (steps - step) * (performance.now() - began.atMs) / (step - began.step) / 1000;
+        const line = `${bar(step / steps)} step ${step} of ${steps}, loss ${loss.toFixed(4)}, ${
+          Math.ceil(leftS / 60)
+        } min left`;
+        if (isSaved) tell({ event: "checkpoint", step, steps, loss: round(loss, 5), left_s: Math.round(leftS) }, line);
+        else if (!json) terminal.status(line);
+      },
+    })
+  );
+  const { step } = study;
+  if (!outcome) {
+    tell({ event: "interrupted", step }, `Stopped at step ${step}. The same command resumes.`);
+    return 1;
+  }
+  const { loss, chosen } = outcome;
+  const choice = chosen && [chosen.setting, chosen.epoch && `epoch ${chosen.epoch}`].filter(Boolean).join(", ");
+  tell(
+    { event: "done", step, loss: round(loss, 5), chosen, out },
+    `${choice ? `Validation chose ${choice}. ` : ""}Saved. Use it with --model ${out}`,
+  );
+  return 0;
 }

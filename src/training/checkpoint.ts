@@ -1,18 +1,16 @@
 /** A training run's place, kept beside the model that it will become. */
 import { existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { deserialize, serialize } from "node:v8";
 import { InputError } from "../errors.ts";
 import { replaceFile } from "../files.ts";
-import type { Progress } from "./fit.ts";
 
-export class Checkpoint {
+export class Checkpoint<Progress> {
   readonly #path: string;
 
   /** `recipe` is all that decides the run. A checkpoint of any other is never resumed or overwritten. */
   constructor(dir: string, private readonly recipe: object) {
-    mkdirSync(dir, { recursive: true });
     this.#path = join(dir, "checkpoint.bin");
   }
 
@@ -31,6 +29,7 @@ export class Checkpoint {
   }
 
   write(progress: Progress): void {
+    mkdirSync(dirname(this.#path), { recursive: true });
     replaceFile(this.#path, serialize({ recipe: this.recipe, progress }));
   }
 

@@ -12,7 +12,6 @@ export interface Lesson {
   loss(random: Random, weights: Tensors): tf.Scalar;
 }
 
-/** All that a checkpoint needs. */
 export interface Progress {
   step: number;
   /** A running mean of the loss. */
@@ -28,8 +27,10 @@ const WARM_UP_SHARE = 0.04;
 /** A recurrent network now and then gives a huge gradient, and one would undo much. */
 const LARGEST_GRADIENT = 1;
 
-export function freshProgress(shapes: Shapes, seed: number): Progress {
-  const weights = initialWeights(shapes, new Random(seed, "initial weights"));
+export const firstWeights = (shapes: Shapes, seed: number): Float32Array =>
+  initialWeights(shapes, new Random(seed, "initial weights"));
+
+export function freshProgress(weights: Float32Array): Progress {
   const zeros = (): Float32Array => new Float32Array(weights.length);
   return { step: 0, loss: 0, weights, gradientMean: zeros(), gradientSquare: zeros() };
 }

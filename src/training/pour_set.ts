@@ -1,95 +1,102 @@
-/** Reads a folder of recorded pours: media files, and a `pours.csv` that describes them. */
-import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-// @ts-types="@types/papaparse"
-import Papa from "papaparse";
-import { decodeInTurn, wholeSound } from "../devices/decode.ts";
+/** A recorded pour, and what is known to be true of it at each moment. */
 import { InputError } from "../errors.ts";
-import { clamp } from "../numbers.ts";
-import { type Container, cup } from "../physics/container.ts";
-import { SAMPLE_RATE_HZ } from "../units.ts";
+import type { Scene } from "../messages.ts";
+import { clamp, lerp } from "../numbers.ts";
+import type { Container } from "../physics/container.ts";
+import { CONTENT_NAMES, CONTENTS } from "../physics/contents.ts";
+import { WINDOW_S } from "../units.ts";
 
-/** A steady pour from empty to full. */
+/** What a pour is filed under: always `container` and `content`, and often `pourer`, `microphone` and `split`. */
+export type Labels = Record<string, string>;
+
+/** A scale's readings, less the first, on the clock of the sound. */
+export interface WeightLog {
+  timesS: number[];
+  weightsG: number[];
+  tiltsDeg: number[] | null;
+}
+
 export interface LabelledPour {
   path: string;
   /** Where it is described, for messages. */
   row: string;
-  containerName: string;
-  /** Null for a bottle or a container of unknown size. */
+  labels: Labels;
+  /** Null for a container whose sizes are unknown. */
   container: Container | null;
+  capacityMl: number | null;
+  densityGPerMl: number | null;
+  /** When the flow begins and ends. */
   startS: number;
   endS: number;
+  /** Null for a steady pour from empty to full, whose label is a straight line. */
+  log: WeightLog | null;
+  /** From when it counts as Full. Null if it never does. */
+  fullS: number | null;
+  crop: Scene["crop"];
 }
 
-type Row = Record<string, string | undefined>;
-const REQUIRED_COLUMNS = ["file", "container", "start_s", "end_s"];
-
-/** No scale was recorded and the flow was roughly steady, so the label is a straight line. */
-export function fillAt({ startS, endS }: LabelledPour, timeS: number): number {
-  return clamp((timeS - startS) / (endS - startS), 0, 1);
+/** A pour that has been found, but not yet read or checked. */
+export interface ListedPour {
+  path: string;
+  labels: Labels;
+  read(): LabelledPour;
 }
 
-function pourOf(dir: string, row: Row, where: string): LabelledPour {
-  const number = (column: string): number => {
-    const value = row[column] ? Number(row[column]) : NaN;
-    if (value >= 0 && Number.isFinite(value)) return value;
-    throw new InputError(`${where}: ${column} is "${row[column] ?? ""}". Write a number of 0 or more, such as 12.5.`);
-  };
-  const path = join(dir, row.file ?? "");
-  if (!row.file || !existsSync(path)) {
-    throw new InputError(`${where}: ${path} does not exist. Restore it or drop the row.`);
-  }
-  const [startS, endS] = [number("start_s"), number("end_s")];
-  if (endS - startS < 0.5) {
-    throw new InputError(`${where}: end_s must be at least 0.5 s after start_s. Correct the row.`);
-  }
-  const containerName = row.container ?? "";
-  const isCup = row.shape?.toLowerCase() !== "bottle" && (row.top_mm || row.bottom_mm || row.height_mm);
-  const container = isCup ? cup(containerName, number("top_mm"), number("bottom_mm"), number("height_mm")) : null;
-  if (container && !(number("top_mm") > 0 && number("height_mm") > 0)) {
-    throw new InputError(
-      `${where}: top_mm and height_mm must be above 0. Leave all three sizes empty if they are unknown.`,
-    );
-  }
-  return { path, row: where, containerName, container, startS, endS };
+export const readAll = (pours: ListedPour[]): LabelledPour[] => pours.map((pour) => pour.read());
+
+/** "hot water" is water, as far as its density goes. */
+export function usualDensityGPerMl(content: string): number | null {
+  const name = CONTENT_NAMES.find((known) => known === content.toLowerCase().split(/[\s_-]/).at(-1));
+  return name ? CONTENTS[name].densityGPerMl : null;
 }
 
-/** The rows to train on: those of the `train` split, if there are splits, that match every filter. */
-export function trainingPours(dir: string, only: Record<string, string>): LabelledPour[] {
-  const csvPath = join(dir, "pours.csv");
-  if (!existsSync(csvPath)) throw new InputError(`${dir} has no pours.csv. Give a folder of recordings that has one.`);
-  const { data, meta } = Papa.parse<Row>(readFileSync(csvPath, "utf8"), {
-    header: true,
-    skipEmptyLines: "greedy",
-    transformHeader: (header) => header.trim().toLowerCase(),
-    transform: (value) => value.trim(),
-  });
-  const columns = meta.fields ?? [];
-  const missing = [...REQUIRED_COLUMNS, ...Object.keys(only)].find((column) => !columns.includes(column));
-  if (missing) throw new InputError(`${csvPath} has no column "${missing}". Its first line must name the columns.`);
-  const filters = Object.entries(columns.includes("split") ? { split: "train", ...only } : only);
-  const pours = data.flatMap((row, i) =>
-    filters.every(([column, value]) => row[column]?.toLowerCase() === value.toLowerCase())
-      ? [pourOf(dir, row, `${csvPath}, pour ${i + 1}`)]
-      : []
+export function densityOf({ densityGPerMl, labels, row }: LabelledPour): number {
+  if (densityGPerMl) return densityGPerMl;
+  throw new InputError(`${row}: the density of "${labels.content}" is unknown. Give it in a density_g_per_ml column.`);
+}
+
+function holdsG(pour: LabelledPour): number {
+  if (pour.capacityMl) return pour.capacityMl * densityOf(pour);
+  throw new InputError(
+    `${pour.row}: the container's capacity is unknown. Give capacity_ml, or top_mm, bottom_mm and height_mm.`,
   );
-  if (pours.length) return pours;
-  const wanted = filters.map((filter) => filter.join("=")).join(" and ");
-  throw new InputError(`${csvPath} has no pours${wanted && ` with ${wanted}`}. Add some, or change --only.`);
 }
 
-/** Each pour with its sound, one at a time. */
-export async function* withSound(pours: LabelledPour[]): AsyncGenerator<[LabelledPour, Float32Array]> {
-  let next = 0;
-  for (const [, sound] of decodeInTurn(pours.map(({ path }) => path))) {
-    const pour = pours[next++];
-    const samples = await wholeSound(sound);
-    const lengthS = samples.length / SAMPLE_RATE_HZ;
-    if (pour.endS > lengthS + 0.25) {
-      throw new InputError(
-        `${pour.row}: end_s is ${pour.endS}, but the sound lasts ${lengthS.toFixed(1)} s. Correct the row.`,
-      );
-    }
-    yield [pour, samples];
+/** Reads a column of a log at any time, holding its first and last values beyond its ends. */
+export function loggedAt(timesS: number[], values: number[], timeS: number): number {
+  let [before, after] = [0, timesS.length - 1];
+  while (after - before > 1) {
+    const middle = (before + after) >> 1;
+    if (timesS[middle] <= timeS) before = middle;
+    else after = middle;
   }
+  return lerp(values[before], values[after], clamp((timeS - timesS[before]) / (timesS[after] - timesS[before]), 0, 1));
+}
+
+export function fillAt(pour: LabelledPour, timeS: number): number {
+  const { log, startS, endS } = pour;
+  return clamp(log ? weightAtG(pour, timeS) / holdsG(pour) : (timeS - startS) / (endS - startS), 0, 1);
+}
+
+export function weightAtG(pour: LabelledPour, timeS: number): number {
+  const { log } = pour;
+  return log ? Math.max(0, loggedAt(log.timesS, log.weightsG, timeS)) : fillAt(pour, timeS) * holdsG(pour);
+}
+
+/** Whether anything flows in the window that ends at `endS`. */
+export function isPouringAt(pour: LabelledPour, endS: number): boolean {
+  if (endS <= pour.startS || endS - WINDOW_S >= pour.endS) return false;
+  // What runs over the rim may miss the scale. Three windows are enough for a coarse scale to take a step.
+  return !pour.log || isFullAt(pour, endS) ||
+    weightAtG(pour, endS + WINDOW_S) - weightAtG(pour, endS - 2 * WINDOW_S) > 1;
+}
+
+export const isFullAt = ({ fullS }: LabelledPour, timeS: number): boolean => fullS !== null && timeS >= fullS;
+
+/** When a pour first reaches the level that counts as Full, if its container's capacity is known. */
+export function reachesFullS(pour: Omit<LabelledPour, "fullS">, fullFill: number): number | null {
+  const { log, capacityMl, densityGPerMl } = pour;
+  if (!log) return lerp(pour.startS, pour.endS, fullFill);
+  const fullG = capacityMl && densityGPerMl ? fullFill * capacityMl * densityGPerMl : Infinity;
+  return log.timesS.find((_, i) => log.weightsG[i] >= fullG) ?? null;
 }

@@ -1,0 +1,210 @@
+/** Guides a series of pours, and keeps each as a trial to train on. */
+import { existsSync, mkdirSync, renameSync } from "node:fs";
+import { basename, join } from "node:path";
+import { InputError } from "../errors.ts";
+import { type Frame, SENSORS, type Setup, type Target } from "../messages.ts";
+import { round } from "../numbers.ts";
+import { openRecording } from "../recording/reader.ts";
+import type { TrialReport } from "../recording/report.ts";
+import { fileNameOf } from "../training/places.ts";
+import { matches, trialsIn } from "../training/pour_folder.ts";
+import type { Labels } from "../training/pour_set.ts";
+import { trialLabels, trialPour } from "../training/trial_pours.ts";
+import { Guide } from "./collect_guide.ts";
+import { type Conduct, conduct } from "./conduct.ts";
+import type { RigOptions } from "./real_station.ts";
+import { interruptibly } from "./signals.ts";
+import { simulatedStation } from "./simulated_station.ts";
+import type { Operator, Order, Station, Trial } from "./station.ts";
+import { terminalOperator } from "./terminal_operator.ts";
+
+export interface CollectOptions extends RigOptions {
+  out: string;
+  pours: number;
+  container?: string;
+  name?: string;
+  content?: string;
+  pourer?: Setup["pourer"];
+  microphone?: string;
+  label?: Labels;
+  overflow?: boolean;
+  scale: boolean;
+  drop?: string[];
+  seed: number;
+}
+
+const SHORT_OF_THE_RIM: Target = { unit: "fill", value: 0.8 };
+/** The scale runs behind, and a source drains as it returns. Stopping this far past Full ends at about the rim. */
+const PAST_FULL = 0.05;
+/** Just short of Start, so that nothing moves. */
+const GLANCE_S = 0.9;
+const MOST_GLANCES = 30;
+const MOST_FAILURES = 3;
+
+/** Every pour is recorded here first, so one that a crash cuts short is never trained on. */
+const droppedDir = (out: string): string => join(out, "dropped");
+
+interface Glance {
+  setup: Setup;
+  frame: Frame | null;
+  isSettled: boolean;
+}
+
+class Series {
+  #seed: number;
+
+  constructor(
+    private readonly station: Station,
+    private readonly options: CollectOptions,
+    private readonly how: Conduct,
+    private readonly guide: Guide,
+  ) {
+    const usedSeeds = trialsIn(options.out).map((path) => openRecording(path).header.seed ?? -1);
+    // A simulated seed is one room and one source, so no two pours in a folder share one.
+    this.#seed = usedSeeds.reduce((next, used) => Math.max(next, used + 1), options.seed);
+  }
+
+  async run(operator: Operator): Promise<number> {
+    const { options, guide, how } = this;
+    const { setup, frame } = await this.#glance();
+    const hasScale = setup.sensors.includes("scale");
+    if (!setup.sensors.includes("mic")) throw new InputError("The rig has no microphone. Add one to the rig file.");
+    if (hasScale && !setup.isContainerKnown) {
+      throw new InputError("The scale can stop a pour only if the container's size is known. Give --container.");
+    }
+    const labels = {
+      microphone: options.microphone ?? (this.station.isReal ? "default" : "simulated"),
+      overflow: options.overflow ? "yes" : "no",
+      ...options.name && { container: options.name },
+      ...options.label,
+    };
+    const series = trialLabels({ setup, labels, seed: this.station.isReal ? null : 0 });
+    let kept = trialsIn(options.out).filter((path) => matches(trialLabels(openRecording(path).header), series)).length;
+    if (!await guide.begin(setup, frame, series, kept)) return 1;
+
+    const to: Target = hasScale && !options.overflow
+      ? SHORT_OF_THE_RIM
+      : { unit: "fill", value: setup.content.fullFill + PAST_FULL };
+    for (let failures = 0; kept < options.pours; this.#seed++) {
+      if (!await guide.ready(kept + 1, setup)) return 1;
+      if (hasScale && this.station.isReal) await this.#settle();
+      const trial = await this.#prepare(to, hasScale && !options.overflow ? "predict" : "weigh");
+      if (how.interrupted.aborted || !await operator.confirm(trial)) return 1;
+      const record = this.#freePath(series);
+      const report = await conduct(trial, {
+        ...how,
+        record,
+        labels,
+        watch: (streams, stop) => {
+          operator.watch(trial, streams, stop);
+          const truth = !hasScale && trial.simulation?.truth;
+          // The simulated person's key.
+          if (truth) streams.messages$.subscribe(() => truth().pouredG >= truth().capacityG && stop("the person"));
+        },
+      });
+      const flaw = how.interrupted.aborted ? "it was interrupted" : flawOf(report, trial.setup, record);
+      const isKept = !flaw && await guide.keeps(report);
+      const path = isKept ? join(options.out, basename(record)) : record;
+      renameSync(record, path);
+      guide.finished({ ...report, recording: path }, isKept ? ++kept : null, flaw);
+      failures = flaw ? failures + 1 : 0;
+      if (how.interrupted.aborted || !report.upright || failures === MOST_FAILURES) return 1;
+    }
+    guide.end(series, kept);
+    return 0;
+  }
+
+  async #prepare(to: Target, stopRule: Setup["stopRule"]): Promise<Trial> {
+    const { container, content, scale } = this.options;
+    const order: Order = { to, container, content, seed: this.#seed };
+    const trial = await this.station.prepare(order);
+    return {
+      ...trial,
+      setup: { ...trial.setup, stopRule },
+      rig: scale ? trial.rig : { ...trial.rig, scale: undefined },
+    };
+  }
+
+  /** Runs a trial up to just before its Start, to see what the sensors show. */
+  async #glance(): Promise<Glance> {
+    const trial = await this.#prepare(SHORT_OF_THE_RIM, "weigh");
+    const weightsG: number[] = [];
+    let frame: Frame | null = null;
+    await conduct(trial, {
+      ...this.how,
+      watch: ({ envelopes$ }, stop) =>
+        envelopes$.subscribe(({ input, arrivalS }) => {
+          if (input.type === "weight") weightsG.push(input.weightG);
+          if (input.type === "frame") frame = input;
+          if (arrivalS >= GLANCE_S) stop("collect");
+        }),
+    });
+    const swingG = round(Math.max(...weightsG) - Math.min(...weightsG), 3);
+    return { setup: trial.setup, frame, isSettled: weightsG.length > 1 && swingG <= 1 + trial.setup.scaleStepG };
+  }
+
+  async #settle(): Promise<void> {
+    for (let glances = 1; !(await this.#glance()).isSettled && !this.how.interrupted.aborted; glances++) {
+      if (glances === 1) this.guide.say("Waiting for the scale to settle...");
+      if (glances === MOST_GLANCES) {
+        throw new InputError("The scale does not settle. Put it on a firm table, out of draughts, and resume.");
+      }
+    }
+  }
+
+  #freePath({ container, content, pourer }: Labels): string {
+    const { out } = this.options;
+    for (let number = 1;; number++) {
+      const name = `${fileNameOf([container, content, pourer])}-${number}.mcap`;
+      if (![out, droppedDir(out)].some((dir) => existsSync(join(dir, name)))) return join(droppedDir(out), name);
+    }
+  }
+}
+
+/** Why a pour cannot be trained on, if it cannot. */
+function flawOf({ outcome, reason, warnings }: TrialReport, { stopRule }: Setup, path: string): string | null {
+  // The key ends a pour to the rim, but in any other it means that something went wrong.
+  if (outcome === "fault" || (outcome === "stopped" && stopRule !== "weigh")) return reason;
+  if (outcome === "source-empty" && stopRule === "weigh") return reason;
+  if (warnings.length) return warnings[0];
+  try {
+    trialPour(openRecording(path)).read();
+    return null;
+  } catch (error) {
+    if (error instanceof InputError) return error.message;
+    throw error;
+  }
+}
+
+function drop(out: string, names: string[], guide: Guide): number {
+  const paths = names.map((name) => join(out, basename(name)));
+  const absent = paths.find((path) => !trialsIn(out).includes(path));
+  if (absent) throw new InputError(`${absent} is not one of the pours. Give --drop the name of a file in ${out}.`);
+  mkdirSync(droppedDir(out), { recursive: true });
+  for (const path of paths) {
+    renameSync(path, join(droppedDir(out), basename(path)));
+    guide.say(`Moved ${path} to ${droppedDir(out)}.`);
+  }
+  return 0;
+}
+
+export async function collect(options: CollectOptions): Promise<number> {
+  return await interruptibly(async (interrupted) => {
+    const { rig, json } = options;
+    const guide = new Guide(options, interrupted);
+    if (options.drop) return drop(options.out, options.drop, guide);
+    if (options.container === "random" || options.content === "random") {
+      throw new InputError("A series is of one container and one content. Name them, and collect each in turn.");
+    }
+    await using cleanUp = new AsyncDisposableStack();
+    const real = rig ? await import("./real_station.ts") : null;
+    const use = options.scale ? undefined : SENSORS.filter((sensor) => sensor !== "scale");
+    const steering = { model: null, use, stop: "weigh" } as const;
+    const station = real ? await real.openRealStation(rig!, steering, options) : simulatedStation(steering, options);
+    cleanUp.defer(() => station.close());
+    const terminal = terminalOperator(station, [], { json, isWatched: station.isReal });
+    const operator = real ? real.atTheRig(terminal, options, interrupted) : terminal;
+    cleanUp.defer(() => operator.close());
+    return await new Series(station, options, { pace: real ? "real" : "fast", interrupted }, guide).run(operator);
+  });
+}

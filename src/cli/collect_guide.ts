@@ -1,0 +1,103 @@
+/** What `collect` tells and asks the person who runs it. */
+import { createInterface } from "node:readline/promises";
+import process from "node:process";
+import { InputError } from "../errors.ts";
+import type { Frame, Setup } from "../messages.ts";
+import type { TrialReport } from "../recording/report.ts";
+import { cropped } from "../signal/picture.ts";
+import type { Labels } from "../training/pour_set.ts";
+import type { CollectOptions } from "./collect.ts";
+import { grams, Terminal } from "./terminal.ts";
+
+const SHADES = " .:-=+*#%@";
+const [PICTURE_COLUMNS, PICTURE_ROWS] = [25, 32];
+/** In turn, so that neither the tilt nor the time tells a model the weight. */
+const SOURCE_AMOUNTS = ["nearly full", "with a little more than the container holds", "to between the two"];
+
+function pictureText(frame: Frame, crop: Setup["crop"]): string {
+  const greys = cropped(frame, crop, PICTURE_COLUMNS, PICTURE_ROWS);
+  const [darkest, lightest] = [Math.min(...greys), Math.max(...greys)];
+  const shades = [...greys].map((grey) =>
+    SHADES[Math.floor(SHADES.length * (grey - darkest) / (lightest - darkest + 1))]
+  );
+  return Array.from(
+    { length: PICTURE_ROWS },
+    (_, row) => `  |${shades.slice(row * PICTURE_COLUMNS, (row + 1) * PICTURE_COLUMNS).join("")}|`,
+  ).join("\n");
+}
+
+export class Guide {
+  readonly #terminal = new Terminal();
+
+  constructor(private readonly options: CollectOptions, private readonly interrupted: AbortSignal) {}
+
+  say(text: string): void {
+    if (this.options.json) console.error(text);
+    else this.#terminal.print(text);
+  }
+
+  /** Null if the person wants to stop. The simulator, and a rig with `--yes`, take the usual answer. */
+  async #ask(question: string): Promise<string | null> {
+    if (!this.options.rig || this.options.yes) return "";
+    if (!Deno.stdin.isTerminal()) {
+      throw new InputError("collect has questions to ask. Run it in a terminal, or add --yes.");
+    }
+    const lines = createInterface({ input: process.stdin, output: process.stderr, terminal: false });
+    const closed = new Promise<null>((done) => lines.once("close", () => done(null)));
+    const answer = await Promise.race([
+      lines.question(`${question} `, { signal: this.interrupted }).catch(() => null),
+      closed,
+    ]);
+    lines.close();
+    return answer === null || /^\s*q/i.test(answer) ? null : answer.trim().toLowerCase();
+  }
+
+  async begin(setup: Setup, frame: Frame | null, series: Labels, kept: number): Promise<boolean> {
+    const { pours, out, overflow } = this.options;
+    const resumed = kept ? `, of which ${kept} are there already` : "";
+    this.say(
+      `Collecting ${pours} pours of ${series.content} into ${series.container} by ${series.pourer} in ${out}${resumed}.`,
+    );
+    if (kept >= pours) return true;
+    if (!setup.sensors.includes("scale")) {
+      this.say(
+        "There is no scale, so each label is a straight line. Pour steadily from empty, and press a key when full.",
+      );
+    }
+    if (frame) {
+      this.say(`The networks will see this:\n${pictureText(frame, setup.crop)}`);
+      this.say("It must show the container, and no scale display or arm. If not, set the crop with calibrate.");
+      if (await this.#ask("Enter if it does, q to stop:") === null) return false;
+    }
+    if (!overflow) return true;
+    this.say("These pours run over. Stand the container in a tray, and press a key once it overflows.");
+    return await this.#ask("Enter once the tray is there, q to stop:") !== null;
+  }
+
+  async ready(number: number, { content }: Setup): Promise<boolean> {
+    if (!this.options.rig) return true;
+    const amount = SOURCE_AMOUNTS[(number - 1) % SOURCE_AMOUNTS.length];
+    this.say(`\nPour ${number} of ${this.options.pours}. Empty the container and put it back.`);
+    this.say(`Fill the source with ${content.name}: ${amount}.`);
+    return await this.#ask("Enter when that is done, q to stop:") !== null;
+  }
+
+  async keeps({ poured_g, duration_s }: TrialReport): Promise<boolean> {
+    const amount = poured_g === null ? "" : `${grams(poured_g)} in `;
+    return !(await this.#ask(`${amount}${duration_s.toFixed(1)} s. Enter to keep this pour, d to drop it:`))
+      ?.startsWith("d");
+  }
+
+  /** `number` is null for a pour that was dropped. */
+  finished(report: TrialReport, number: number | null, flaw: string | null): void {
+    const amount = report.poured_g === null ? "" : ` (${grams(report.poured_g)})`;
+    const line = number
+      ? `Kept ${number} of ${this.options.pours}${amount}: ${report.recording}`
+      : `Dropped ${report.recording}${flaw ? `: ${flaw}` : ""}`;
+    this.#terminal.print(this.options.json ? JSON.stringify({ ...report, kept: number !== null, flaw }) : line);
+  }
+
+  end({ container }: Labels, kept: number): void {
+    this.say(`${container} has ${kept} pours. Next: deno task reproduce --data ${this.options.out}`);
+  }
+}

@@ -1,0 +1,59 @@
+/** What `psnn-r` is taught, from nothing or from where a trained one stands. */
+import type * as tf from "@tensorflow/tfjs-core";
+import { PSNN_R_SHAPES } from "../../models/psnn_r.ts";
+import type { Tensors } from "../../models/weights.ts";
+import { decodeInTurn, wholeSound } from "../devices/decode.ts";
+import { InputError } from "../errors.ts";
+import type { Random } from "../random.ts";
+import { SAMPLE_RATE_HZ } from "../units.ts";
+import { type Clip, levelledPower, recordedClip, simulatedClip } from "./clips.ts";
+import { firstWeights } from "./fit.ts";
+import { withMedia } from "./media.ts";
+import { hiss, madeUpNoise } from "./noises.ts";
+import type { LabelledPour } from "./pour_set.ts";
+import { psnnRLoss } from "./psnn_r_loss.ts";
+import type { Course } from "./study.ts";
+
+export interface Material {
+  pours: LabelledPour[];
+  noisePaths: string[];
+  simulatedPours: number;
+  steps: number;
+  seed: number;
+  /** The weights to adapt. */
+  from?: Float32Array;
+}
+
+export async function psnnRCourse({ pours, noisePaths, simulatedPours, steps, seed, from }: Material): Promise<Course> {
+  if (!pours.length && !simulatedPours) {
+    throw new InputError("There is nothing to train on. Give --data or --simulated.");
+  }
+  const byContainer = new Map<string, Clip[]>(pours.map(({ labels }) => [labels.container, []]));
+  for await (const [pour, { samples }] of withMedia(pours)) {
+    byContainer.get(pour.labels.container)!.push(recordedClip(pour, samples));
+  }
+  const recordedNoises = [];
+  for (const [path, sound] of decodeInTurn(noisePaths)) {
+    const samples = await wholeSound(sound);
+    if (samples.length < SAMPLE_RATE_HZ) throw new InputError(`${path} is under a second long. Give a longer noise.`);
+    recordedNoises.push(levelledPower(samples));
+  }
+  const noiseCount = Math.min(600, (from ? 40 : 8) + Math.round((pours.length + simulatedPours) / 4));
+  const stock = {
+    recorded: [...byContainer.values()],
+    simulated: Array.from({ length: simulatedPours }, (_, i) => simulatedClip(seed, i)),
+    recordedNoises,
+    madeUpNoises: Array.from({ length: noiseCount }, (_, i) => levelledPower(madeUpNoise(seed, i))),
+    hiss: levelledPower(hiss(seed)),
+    // One container's own pitch is the very thing to be learned.
+    ...from && { mostShiftBands: 0 },
+  };
+  const loss = (random: Random, weights: Tensors): tf.Scalar => psnnRLoss(random, stock, weights);
+  const lesson = {
+    shapes: PSNN_R_SHAPES,
+    loss,
+    ...from ? { peakRate: 0.0005, weightDecay: 0 } : { peakRate: 0.003, weightDecay: 0.08 },
+  };
+  const start = (): Float32Array => from?.slice() ?? firstWeights(PSNN_R_SHAPES, seed);
+  return { seed, attempts: [{ setting: "", network: { architecture: "psnn-r" }, start, lesson, steps }] };
+}
