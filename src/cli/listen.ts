@@ -9,17 +9,28 @@ import { InputError } from "../errors.ts";
 import type { MessageOf, Scene, Target } from "../messages.ts";
 import { round } from "../numbers.ts";
 import type { Container } from "../physics/container.ts";
-import { type ContentName, CONTENTS } from "../physics/contents.ts";
+import { type Content, CONTENTS } from "../physics/contents.ts";
 import { targetFill } from "../physics/target.ts";
 import { WINDOW_S } from "../units.ts";
 import { bar, percent, Terminal } from "./terminal.ts";
+import { parseContainer, parseContent } from "./values.ts";
 
 export interface ListenOptions {
-  container?: { container: Container };
-  content: ContentName;
+  container?: string;
+  content: string;
+  rig?: string;
   to?: Target;
   model: string;
   json?: boolean;
+}
+
+/** What is listened to: files, or a rig's microphone. */
+export interface Hearing {
+  container: Container | null;
+  /** Only the container's capacity is known, which the model has no use for. */
+  hasStandInShape?: boolean;
+  content: Content;
+  sounds: Iterable<[name: string, sound: AsyncIterable<Float32Array>]>;
 }
 
 type Heard = MessageOf<"level">;
@@ -47,8 +58,19 @@ function textLine({ endS, level }: Heard, stop: boolean | undefined): string {
 }
 
 export async function listen(files: string[], options: ListenOptions): Promise<number> {
-  const container = options.container?.container ?? null;
-  const content = CONTENTS[options.content];
+  if (Boolean(files.length) === Boolean(options.rig)) {
+    throw new InputError("Give either files to listen to, or --rig to listen live.");
+  }
+  if (options.rig) return await (await import("./listen_live.ts")).listenLive(options.rig, options);
+  const container = options.container === undefined ? null : parseContainer(options.container).container;
+  return await report(
+    { container, content: CONTENTS[parseContent(options.content)], sounds: decodeInTurn(files) },
+    options,
+  );
+}
+
+export async function report(hearing: Hearing, options: ListenOptions): Promise<number> {
+  const { container, content } = hearing;
   const stopFill = options.to && targetFill(options.to, container, content);
   const windowsToStop = options.to?.unit === "full" ? FULL_WINDOWS : 1;
   await useWasmBackend();
@@ -57,7 +79,7 @@ export async function listen(files: string[], options: ListenOptions): Promise<n
     throw new InputError(`${model.name} needs more than sound. Listen with a model that hears alone.`);
   }
   const scene: Scene = {
-    container,
+    container: hearing.hasStandInShape ? null : container,
     content,
     sensors: ["mic"],
     lagS: { mic: 0, camera: 0, scale: 0 },
@@ -65,8 +87,9 @@ export async function listen(files: string[], options: ListenOptions): Promise<n
   };
 
   const terminal = new Terminal();
-  let failures = 0;
-  for (const [file, sound] of decodeInTurn(files)) {
+  let [count, failures] = [0, 0];
+  for (const [file, sound] of hearing.sounds) {
+    count++;
     let windows = 0;
     let windowsAtTarget = 0;
     let hasStopped = false;
@@ -93,5 +116,5 @@ export async function listen(files: string[], options: ListenOptions): Promise<n
       failures++;
     }
   }
-  return failures === files.length ? 2 : Math.min(1, failures);
+  return failures === count ? 2 : Math.min(1, failures);
 }

@@ -1,16 +1,17 @@
 import { type Command } from "commander";
-import { parseContainer, parseContent, parseTarget } from "../values.ts";
+import { parseTarget } from "../values.ts";
 import { command, exitWith, modelOption, SIZES_HELP } from "./shared.ts";
 
 export const listenCommands: Command[] = [
   command(
     "listen",
-    "Estimate the fill, every 0.2 s, from the sound of recorded pours.",
+    "Estimate the fill, every 0.2 s, from the sound of recorded pours, or live.",
     "deno task listen pour.mp4 --to 75%",
   )
-    .argument("<file...>", "audio or video files, of one container each")
-    .option("--container <container>", `${SIZES_HELP}, if known`, parseContainer)
-    .option("--content <content>", "water, milk, soda or rice, for a target in grams", parseContent, "water")
+    .argument("[file...]", "audio or video files, of one container each")
+    .option("--rig <file>", "listen live until Ctrl-C: a rig file, or hand for the default microphone")
+    .option("--container <container>", `${SIZES_HELP}, if known, or a name from the rig file`)
+    .option("--content <content>", "water, milk, soda or rice, for a target in grams", "water")
     .option("--to <target>", "mark where a pour would stop: 80%, full or, with --container, 150g", parseTarget)
     .addOption(modelOption())
     .option("--json", "print one JSON line a window")

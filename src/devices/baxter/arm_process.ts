@@ -1,0 +1,98 @@
+/**
+ * The only publisher of a pour's commands. It is a process of its own, detached from the terminal, so that it outlives
+ * the controller and brings the source upright. It reads its job as one JSON line, and then one tilt a line.
+ */
+import process from "node:process";
+import { createInterface } from "node:readline";
+import { messageOf } from "../../errors.ts";
+import { TICK_S } from "../../units.ts";
+import { everyPeriod, hostNowS } from "../live.ts";
+import type { ArmJob, ArmNews } from "./arm.ts";
+import { PourPath } from "./pour_path.ts";
+import { Baxter } from "./robot.ts";
+import { quietSonar } from "./sonar.ts";
+import { type ArmView, Watchdog, whyNotStart } from "./watchdog.ts";
+
+const PULSE_MS = 40;
+const GRAPH_CHECK_MS = 1000;
+const MOST_UNREAD_LINES = 50;
+
+const encoder = new TextEncoder();
+const output = Deno.stdout.writable.getWriter();
+
+/** It never waits, as the reader may be frozen or dead. */
+function tell(news: ArmNews): Promise<void> {
+  if (news.type !== "trouble" && (output.desiredSize ?? -Infinity) < -MOST_UNREAD_LINES) return Promise.resolve();
+  return output.write(encoder.encode(`${JSON.stringify(news)}\n`)).catch(() => {});
+}
+
+let isReleased = false;
+
+/** Resolves when the controller has let go, and the arm is upright or beyond help. */
+async function serve(job: ArmJob, watchdog: Watchdog): Promise<void> {
+  const path = new PourPath(job.hold, job.limits.maxTiltDeg);
+  await using robot = await Baxter.connect(job.settings);
+  let graphTrouble: string | null = null;
+  const view = (): ArmView => ({
+    tiltDeg: path.tiltDeg(robot.joints),
+    isAtPose: path.isAtPose(robot.joints),
+    isLinked: robot.isLinked,
+    immobility: robot.immobility,
+    hazard: robot.hazard ?? graphTrouble,
+  });
+  await robot.takeControl(job.isRescue);
+  if (!job.isRescue) await robot.hearGripper();
+  const refusal = !job.isRescue && whyNotStart({ ...view(), isLinked: true });
+  if (refusal) throw new Error(refusal);
+  using _quiet = job.quietsSonar && !job.isRescue ? await quietSonar(robot.link) : null;
+
+  const checking = setInterval(async () => {
+    if (!await robot.link.isMasterAlive()) graphTrouble ??= "the ROS master is gone. Restart the robot";
+    // The whole graph takes too long to read between two commands.
+    else if (watchdog.mode === "waiting") graphTrouble = await robot.checkNoRival().then(() => null, messageOf);
+  }, GRAPH_CHECK_MS);
+  let told: { trouble: string | null; isStuck: boolean } = { trouble: null, isStuck: false };
+  tell({ type: "ready" });
+  await everyPeriod(TICK_S, () => {
+    if (isReleased) watchdog.release();
+    const arm = view();
+    const commandDeg = watchdog.tick(hostNowS(), arm);
+    try {
+      if (commandDeg !== null) robot.command(path.jointsAt(commandDeg));
+    } catch (error) {
+      watchdog.giveUp(messageOf(error));
+    }
+    const { trouble, mode } = watchdog;
+    if (trouble && trouble !== told.trouble) tell({ type: "trouble", detail: trouble });
+    if (mode === "stuck" && !told.isStuck) {
+      robot.link.cutOff();
+      shout(trouble!);
+    }
+    told = { trouble, isStuck: mode === "stuck" };
+    if (robot.isReporting) tell({ type: "tilt", tiltDeg: arm.tiltDeg });
+    return !isReleased || mode === "following" || mode === "returning";
+  });
+  clearInterval(checking);
+}
+
+function shout(trouble: string): void {
+  console.error(`\x07\nTHE ARM CANNOT TILT BACK, AND THE SOURCE MAY BE DRAINING: ${trouble}. Then run arm upright.`);
+}
+
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+  if (Deno.build.os !== "windows" || signal === "SIGINT") Deno.addSignalListener(signal, () => isReleased = true);
+}
+setInterval(() => tell({ type: "pulse" }), PULSE_MS);
+const lines = createInterface({ input: process.stdin }).on("close", () => isReleased = true);
+const job = await new Promise<ArmJob | null>((resolve) =>
+  lines.once("line", (line) => resolve(JSON.parse(line))).once("close", () => resolve(null))
+);
+if (job) {
+  const watchdog = new Watchdog(job.limits, job.isRescue);
+  lines.on("line", (line) => watchdog.order(JSON.parse(line) ?? NaN, hostNowS()));
+  await serve(job, watchdog).catch(async (error) => {
+    if (job.isRescue) shout(messageOf(error));
+    await tell({ type: "trouble", detail: messageOf(error) });
+  });
+}
+Deno.exit(0);

@@ -1,0 +1,170 @@
+/** One arm of a Baxter: what it last said, and the only way to command it. Ages are by arrival, not the robot's clock. */
+import { Subscription } from "rxjs";
+import { messageOf } from "../../errors.ts";
+import { comesTrue, hostNowS } from "../live.ts";
+import { type Publisher, type ReadTopic, type RosAddress, RosLink, type WrittenTopic } from "../ros/link.ts";
+import type { Vector } from "./geometry.ts";
+import { jointNames, jointOutOfRange, type Joints, type Limb, widestGapRad } from "./kinematics.ts";
+import * as topics from "./topics.ts";
+
+export interface BaxterSettings extends RosAddress {
+  limb: Limb;
+  speedRatio: number;
+  /** The source is tied to the hand, so the gripper says nothing about it. */
+  isStrapped: boolean;
+}
+
+const FIRST_NEWS_S = 4;
+const STALE_JOINTS_S = 0.1;
+const STALE_STATE_S = 0.5;
+const COMMAND_TIMEOUT_S = 0.2;
+/** A returning arm trails its command by up to 35 degrees. */
+const WIDEST_LEAD_RAD = 0.8;
+/** An arm that rests on a stop reads a little past its limit. */
+const LIMIT_SLACK_RAD = 0.05;
+
+export class Baxter implements AsyncDisposable {
+  readonly joints: number[] = new Array(7).fill(NaN);
+  state!: topics.RobotState;
+  gripper: topics.GripperState | null = null;
+  endpoint: Vector | null = null;
+  isCuffSqueezed = false;
+  isInContact = false;
+  /** How often the arm's joints have been reported, and how far the robot's clock is ahead of this computer's. */
+  reports = 0;
+  clockOffsetS = 0;
+  #avoided: string[] = [];
+  readonly #jointsAtS: number[] = new Array(7).fill(-Infinity);
+  #stateAtS = -Infinity;
+  #refusal: string | null = null;
+  #commands: Publisher<topics.JointCommand> | null = null;
+  readonly #subscriptions = new Subscription();
+
+  private constructor(readonly link: RosLink, readonly settings: BaxterSettings) {
+    const { limb } = settings;
+    const names = jointNames(limb);
+    // Two nodes publish here, each with its own joints in its own order.
+    this.#follow(topics.JOINT_STATES, ({ header: { stamp }, name, position }) => {
+      for (const [i, joint] of names.entries()) {
+        const angleRad = position[name.indexOf(joint)];
+        if (Number.isFinite(angleRad)) [this.joints[i], this.#jointsAtS[i]] = [angleRad, hostNowS()];
+      }
+      if (!name.includes(names[6])) return;
+      this.reports++;
+      this.clockOffsetS = stamp.sec + stamp.nsec / 1e9 - Date.now() / 1000;
+    });
+    this.#follow(topics.ROBOT_STATE, (state) => [this.state, this.#stateAtS] = [state, hostNowS()]);
+    this.#follow(topics.gripperState(limb), (state) => this.gripper = state);
+    this.#follow(topics.cuff(limb), ({ state }) => this.isCuffSqueezed = state === 1);
+    this.#follow(topics.contact(limb), ({ collision_state }) => this.isInContact = collision_state);
+    this.#follow(topics.avoidance(limb), ({ collision_object }) => this.#avoided = collision_object);
+    this.#follow(topics.endpoint(limb), ({ pose: { position: { x, y, z } } }) => this.endpoint = [x, y, z]);
+  }
+
+  /** Resolves once the robot has been heard from. It publishes nothing. */
+  static async connect(settings: BaxterSettings): Promise<Baxter> {
+    const robot = new Baxter(await RosLink.open(settings), settings);
+    await using unlessHeard = new AsyncDisposableStack();
+    unlessHeard.use(robot);
+    await comesTrue(FIRST_NEWS_S, () => robot.#refusal || (robot.state && robot.reports));
+    if (robot.#refusal) throw new Error(robot.#refusal);
+    if (!robot.reports) throw new Error(await robot.link.whySilent(topics.JOINT_STATES));
+    if (!robot.state) throw new Error(await robot.link.whySilent(topics.ROBOT_STATE));
+    unlessHeard.move();
+    return robot;
+  }
+
+  #follow<Message>(topic: ReadTopic<Message>, next: (message: Message) => unknown): void {
+    this.#subscriptions.add(
+      this.link.subscribe(topic).subscribe({ next, error: (error) => this.#refusal ??= messageOf(error) }),
+    );
+  }
+
+  /** Nothing else tells of a pulled cable or a frozen robot. */
+  get isReporting(): boolean {
+    return hostNowS() - Math.min(...this.#jointsAtS) <= STALE_JOINTS_S && hostNowS() - this.#stateAtS <= STALE_STATE_S;
+  }
+
+  /** It reports, and takes commands. */
+  get isLinked(): boolean {
+    return this.isReporting && Boolean(this.#commands?.isHeard());
+  }
+
+  /** Why the arm will not obey, with the cure. */
+  get immobility(): string | null {
+    const { enabled, stopped, estop_button } = this.state;
+    if (estop_button === topics.ESTOP_PRESSED) {
+      return "the e-stop is pressed. Release it, then run arm reset and arm enable";
+    }
+    if (stopped) return "the robot is stopped. Run arm reset, then arm enable";
+    if (!enabled) return "the robot is disabled. Run arm enable";
+    return this.isCuffSqueezed ? "the cuff is squeezed, which frees the arm. Let go of it" : null;
+  }
+
+  /** Why it must not pour, although it can still tilt back. */
+  get hazard(): string | null {
+    if (this.isInContact) return "the arm has hit something. Clear its way";
+    if (this.#avoided.length) return `the robot is steering clear of ${this.#avoided[0]}. Teach a pose further from it`;
+    if (this.holdsSource) return null;
+    return "the gripper holds nothing. Run arm grip, or set strapped = true if the source is tied to the hand";
+  }
+
+  get holdsSource(): boolean {
+    return this.settings.isStrapped || this.gripper?.gripping === 1;
+  }
+
+  /** The gripper reports less often than the joints, and a robot without one never does. */
+  async hearGripper(): Promise<void> {
+    await comesTrue(2, () => this.settings.isStrapped || this.gripper);
+  }
+
+  /** Nothing in ROS arbitrates between publishers. */
+  async checkNoRival(): Promise<void> {
+    const [rival] = await this.link.otherPublishers(topics.jointCommand(this.settings.limb));
+    if (rival) {
+      throw new Error(`the ${this.settings.limb} arm is busy: ${rival} commands it too. Stop that program first`);
+    }
+  }
+
+  /** Advertises a topic, and waits for the robot to connect to it. */
+  async publisher<Message>(topic: WrittenTopic<Message>): Promise<Publisher<Message>> {
+    const publisher = await this.link.advertise(topic);
+    if (await comesTrue(FIRST_NEWS_S, publisher.isHeard)) return publisher;
+    throw new Error(
+      `the robot does not connect back to ${this.link.node.hostname} for ${topic.name}. Allow inbound TCP in the ` +
+        "firewall, and set host under [arm] to this computer's address on the robot's network",
+    );
+  }
+
+  /** With `isRescue` it does not look for rivals, as a tilted source cannot wait. */
+  async takeControl(isRescue = false): Promise<void> {
+    const { limb, speedRatio } = this.settings;
+    // Before, so as not to disturb a pour; and after, in case two programs started together.
+    if (!isRescue) await this.checkNoRival();
+    const [commands, timeout, ratio] = await Promise.all([
+      this.publisher(topics.jointCommand(limb)),
+      this.publisher(topics.commandTimeout(limb)),
+      this.publisher(topics.speedRatio(limb)),
+    ]);
+    if (!isRescue) await this.checkNoRival();
+    // Both outlast whichever program set them last.
+    timeout.publish({ data: COMMAND_TIMEOUT_S });
+    ratio.publish({ data: speedRatio });
+    this.#commands = commands;
+  }
+
+  /** The library would send anything, NaN included. */
+  command(joints: Joints): void {
+    const wild = jointOutOfRange(joints, LIMIT_SLACK_RAD);
+    if (wild) throw new Error(`a command for joint ${wild} is out of range. Teach the pose again with calibrate`);
+    if (!(widestGapRad(joints, this.joints) <= WIDEST_LEAD_RAD)) {
+      throw new Error("the arm is far from where it should be. Check that nothing holds it");
+    }
+    this.#commands!.publish({ mode: topics.POSITION_MODE, command: joints, names: jointNames(this.settings.limb) });
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    this.#subscriptions.unsubscribe();
+    return this.link[Symbol.asyncDispose]();
+  }
+}

@@ -1,0 +1,41 @@
+import { approach } from "../../numbers.ts";
+import { TICK_S } from "../../units.ts";
+import { everyPeriod, hostNowS, isStatus } from "../live.ts";
+import type { BaxterArm } from "./arm.ts";
+import { UPRIGHT_DEG } from "./pour_path.ts";
+
+export interface Sweep {
+  /** What was asked for and what was measured, in order. */
+  commands: { atS: number; tiltDeg: number }[];
+  tilts: { atS: number; tiltDeg: number }[];
+  /** Why it was cut short. */
+  trouble: string | null;
+  isUpright: boolean;
+}
+
+/** Long enough for the arm to catch up at each end. */
+const DWELL_S = 1;
+
+/** Tilts out and back at a steady speed. Resolves when the arm has been let go, and is upright or beyond help. */
+export async function sweep(arm: BaxterArm, toDeg: number, degPerS: number, stopped: AbortSignal): Promise<Sweep> {
+  const result: Sweep = { commands: [], tilts: [], trouble: null, isUpright: false };
+  let isSweeping = true;
+  const listening = arm.tilts$.subscribe((news) => {
+    if (!isStatus(news)) result.tilts.push(news);
+    else if (isSweeping) result.trouble ??= news.detail;
+  });
+  const legTicks = (toDeg / degPerS + DWELL_S) / TICK_S;
+  let tiltDeg = 0;
+  await everyPeriod(TICK_S, () => {
+    const ticks = result.commands.length;
+    if (stopped.aborted) result.trouble ??= `stopped by ${stopped.reason}`;
+    if (result.trouble || ticks > 2 * legTicks) return false;
+    arm.command(tiltDeg = approach(tiltDeg, ticks < legTicks ? toDeg : 0, degPerS * TICK_S));
+    result.commands.push({ atS: hostNowS(), tiltDeg });
+    return true;
+  });
+  isSweeping = false;
+  await arm[Symbol.asyncDispose]();
+  listening.unsubscribe();
+  return { ...result, isUpright: (result.tilts.at(-1)?.tiltDeg ?? 0) <= UPRIGHT_DEG };
+}

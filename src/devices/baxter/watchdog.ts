@@ -1,0 +1,104 @@
+/** What the arm process does each tick. It follows the controller until anything is amiss, and then never again. */
+import type { Limits } from "../../messages.ts";
+import { clamp } from "../../numbers.ts";
+import { TICK_S } from "../../units.ts";
+import { UPRIGHT_DEG } from "./pour_path.ts";
+
+export const CONTROLLER_SILENCE_S = 0.15;
+/** A link that is back this soon is used to tilt back. Any later, someone may have reached for the arm. */
+export const LINK_PATIENCE_S = 2;
+export const RETURN_PATIENCE_S = 8;
+/** How far a command may be from the arm, so that one which was held up does not then leap. */
+const LEAD_DEG = { forward: 25, back: 35 };
+/** Orders and ticks are not in step, so a tick sometimes has two orders' worth to make up. */
+const SPEED_MARGIN = 1.2;
+
+export interface ArmView {
+  tiltDeg: number;
+  isAtPose: boolean;
+  isLinked: boolean;
+  immobility: string | null;
+  hazard: string | null;
+}
+
+export const LINK_LOST = "the link to the robot is lost. Check its cable";
+export const NOT_AT_POSE = "the arm is not at the taught pose. Run arm ready";
+
+export const whyNotStart = ({ isLinked, immobility, hazard, isAtPose }: ArmView): string | null =>
+  !isLinked ? LINK_LOST : immobility ?? (isAtPose ? hazard : NOT_AT_POSE);
+
+export class Watchdog {
+  /** `done` is upright, or never moved. `stuck` may be tilted, and cannot be helped. */
+  mode: "waiting" | "following" | "returning" | "done" | "stuck" = "waiting";
+  /** Why it stopped following, or is stuck. */
+  trouble: string | null = null;
+  #order: { tiltDeg: number; atS: number } | null = null;
+  #isReleased = false;
+  #commandDeg = 0;
+  #linkedAtS = 0;
+  #returnedAtS: number | null = null;
+
+  /** A rescuer takes over from a process that died, and only returns. */
+  constructor(private readonly limits: Limits, isRescuer = false) {
+    if (isRescuer) [this.mode, this.#commandDeg] = ["returning", Infinity];
+  }
+
+  order(tiltDeg: number, atS: number): void {
+    this.#order = { tiltDeg, atS };
+  }
+
+  /** The controller has finished, or is dead. */
+  release(): void {
+    this.#isReleased = true;
+  }
+
+  giveUp(trouble: string): void {
+    [this.mode, this.trouble] = ["stuck", trouble];
+  }
+
+  /** Gives the tilt to command, or null if nothing may be sent. */
+  tick(nowS: number, arm: ArmView): number | null {
+    if (arm.isLinked) this.#linkedAtS = nowS;
+    if (this.mode === "waiting" && (this.#isReleased || this.#order)) {
+      if (!this.#isReleased) this.trouble = whyNotStart(arm);
+      this.mode = this.#isReleased || this.trouble ? "done" : "following";
+    }
+    if (this.mode === "following") {
+      if (!this.#isReleased) this.trouble = this.#whyNotFollow(nowS, arm);
+      if (this.#isReleased || this.trouble) this.mode = "returning";
+    }
+    if (this.mode === "returning") this.#judgeReturn(nowS, arm);
+    if (!arm.isLinked || (this.mode !== "following" && this.mode !== "returning")) return null;
+
+    const { maxTiltDeg, forwardDegPerS, returnDegPerS } = this.limits;
+    const isFollowing = this.mode === "following";
+    // The arm trails the command, so a return starts from where the arm is.
+    const lastDeg = isFollowing ? this.#commandDeg : Math.min(this.#commandDeg, arm.tiltDeg);
+    const wantedDeg = isFollowing ? clamp(this.#order!.tiltDeg, 0, maxTiltDeg) : 0;
+    const stepS = SPEED_MARGIN * TICK_S;
+    const nextDeg = clamp(wantedDeg, lastDeg - returnDegPerS * stepS, lastDeg + forwardDegPerS * stepS);
+    return this.#commandDeg = Math.max(0, nextDeg, arm.tiltDeg - LEAD_DEG.back);
+  }
+
+  #whyNotFollow(nowS: number, arm: ArmView): string | null {
+    const { tiltDeg, atS } = this.#order!;
+    if (!arm.isLinked) return LINK_LOST;
+    if (nowS - atS > CONTROLLER_SILENCE_S) return "the controller fell silent. Close other programs, and pour again";
+    if (!Number.isFinite(tiltDeg)) return "the controller's tilt is not a number";
+    if (this.#commandDeg - arm.tiltDeg > LEAD_DEG.forward) {
+      return "the arm does not follow. Check that nothing holds it";
+    }
+    return arm.immobility ?? arm.hazard;
+  }
+
+  #judgeReturn(nowS: number, arm: ArmView): void {
+    const isUpright = arm.tiltDeg <= UPRIGHT_DEG && this.#commandDeg === 0;
+    this.#returnedAtS ??= nowS;
+    if (isUpright) this.mode = "done";
+    else if (arm.immobility) this.giveUp(arm.immobility);
+    else if (nowS - this.#linkedAtS > LINK_PATIENCE_S) this.giveUp(LINK_LOST);
+    else if (nowS - this.#returnedAtS > RETURN_PATIENCE_S) {
+      this.giveUp("the arm does not come back. Check that nothing holds it");
+    }
+  }
+}

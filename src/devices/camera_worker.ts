@@ -1,0 +1,51 @@
+import { defer, map, mergeAll, type Observable, type Subscription, throttleTime } from "rxjs";
+import type { DeviceStatus } from "../messages.ts";
+import type { CameraNews, CameraOrder, CameraSettings } from "./camera.ts";
+import { type Capture, capture, captured, playedFile } from "./capture.ts";
+import type { Input } from "./inputs.ts";
+import { type Device, hostNowS, keepConnected } from "./live.ts";
+import { cutPgm, greyOf, type Picture, type ShrunkFrame, shrunkFrame } from "./pictures.ts";
+import type { WorkerScope } from "./worker.ts";
+
+function pictures(input: Input, filters: string): Capture<Picture> {
+  const output = ["-map", "0:v:0", "-vf", filters, "-fps_mode", "passthrough", "-pix_fmt", "gray"];
+  // The encoder's threads would each hold a frame back.
+  return capture(input, "camera", [...output, "-c:v", "pgm", "-threads", "1", "-f", "image2pipe"], cutPgm);
+}
+
+function open({ source, framesPerS }: CameraSettings): Device<ShrunkFrame> {
+  const live = (pictures$: Observable<Picture>): Device<ShrunkFrame> =>
+    keepConnected("camera", pictures$.pipe(map((picture) => shrunkFrame(picture, hostNowS()))));
+  const leastGapS = 0.75 / framesPerS;
+  if ("topic" in source) {
+    return live(
+      defer(async () => (await import("./baxter/camera.ts")).rosImages(source, source.topic)).pipe(
+        mergeAll(),
+        throttleTime(1000 * leastGapS),
+        map(greyOf),
+      ),
+    );
+  }
+  if (source.kind === "file") {
+    return playedFile("camera", () => pictures(source, `fps=${framesPerS}`), 1 / framesPerS, shrunkFrame);
+  }
+  // A stream with no times of its own is taken for 25 a second, which would thin out a slow one further.
+  const timed = { ...source, options: ["-use_wallclock_as_timestamps", "1", ...source.options] };
+  const thinning = `select='isnan(prev_selected_t)+gte(abs(t-prev_selected_t),${leastGapS})'`;
+  return live(captured(() => pictures(timed, thinning)));
+}
+
+const scope = self as unknown as WorkerScope<CameraOrder, CameraNews | DeviceStatus>;
+let camera: Device<ShrunkFrame>;
+let playing: Subscription | undefined;
+
+scope.onmessage = async ({ data: order }): Promise<void> => {
+  playing?.unsubscribe();
+  if (typeof order === "object") camera = open(order);
+  else if (order === "play") playing = camera.samples$.subscribe((news) => scope.postMessage(news));
+  else if (order === "close") {
+    await camera[Symbol.asyncDispose]();
+    // Lets a ROS node leave the master, and a process that was just starting be killed.
+    setTimeout(() => scope.postMessage({ type: "closed" }), 100);
+  }
+};

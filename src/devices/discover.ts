@@ -1,0 +1,76 @@
+/** Finds the devices on this computer, named as a rig file names them. */
+import { existsSync, readdirSync } from "node:fs";
+import { FfmpegMissingError } from "./ffmpeg.ts";
+import type { Medium } from "./inputs.ts";
+import { findDymo } from "./scale/dymo.ts";
+
+export interface Found {
+  device: Medium | "scale" | "arm";
+  /** The keys that select it. */
+  settings: Record<string, string>;
+  description: string;
+}
+
+const input = (device: Medium, input: string, description: string): Found => ({
+  device,
+  settings: { input },
+  description,
+});
+
+/** `fluent-ffmpeg` runs only commands that have an output. A listing may go to either stream, and may exit with 1. */
+async function ffmpegOutput(...args: string[]): Promise<string> {
+  const command = new Deno.Command(Deno.env.get("FFMPEG_PATH") ?? "ffmpeg", { args: ["-hide_banner", ...args] });
+  const { stdout, stderr } = await Promise.try(() => command.output()).catch(() =>
+    Promise.reject(new FfmpegMissingError())
+  );
+  return [stdout, stderr].map((bytes) => new TextDecoder().decode(bytes)).join("\n");
+}
+
+/** From `ffmpeg -sources KIND`, which stars the default. That comes first. */
+export function parseSources(kind: string, listing: string): Found[] {
+  return [...listing.matchAll(/^([ *]) (\S+) \[(.*)\]/gm)]
+    .sort((a, b) => Number(b[1] === "*") - Number(a[1] === "*"))
+    .filter(([, , name]) => name !== "null")
+    .map(([, , name, description]) => input(kind === "v4l2" ? "camera" : "microphone", `${kind}:${name}`, description));
+}
+
+/** From `-list_devices true`, for avfoundation and dshow. */
+export function parseDeviceList(listing: string): Found[] {
+  let device: Medium = "camera";
+  return listing.split("\n").flatMap((line) => {
+    if (line.includes("AVFoundation audio devices")) device = "microphone";
+    const [, name, medium] = /\] +"(.+)" \((audio|video)/.exec(line) ?? [];
+    if (name) return [input(medium === "audio" ? "microphone" : "camera", `dshow:${name}`, name)];
+    const [, index, description] = /\] \[(\d+)\] (.+)/.exec(line) ?? [];
+    return index ? [input(device, `avfoundation:${device === "camera" ? "" : ":"}${index}`, description)] : [];
+  });
+}
+
+export async function findInputs(): Promise<Found[]> {
+  if (Deno.build.os === "linux") {
+    const kinds = ["pulse", "alsa", "v4l2"];
+    return (await Promise.all(kinds.map(async (kind) => parseSources(kind, await ffmpegOutput("-sources", kind)))))
+      .flat();
+  }
+  const kind = Deno.build.os === "darwin" ? "avfoundation" : "dshow";
+  return parseDeviceList(await ffmpegOutput("-v", "info", "-f", kind, "-list_devices", "true", "-i", "dummy"));
+}
+
+async function findSerialPorts(): Promise<string[]> {
+  if (Deno.build.os !== "linux") return await (await import("./scale/serial.ts")).listSerialPorts();
+  // The library's list needs udevadm, and these names survive a replug.
+  const dir = "/dev/serial/by-id";
+  return existsSync(dir) ? readdirSync(dir).map((name) => `${dir}/${name}`) : [];
+}
+
+export async function findDevices(): Promise<Found[]> {
+  const found = await findInputs();
+  const dymo = findDymo();
+  if (dymo) found.push({ device: "scale", settings: { protocol: "dymo" }, description: `a Dymo at ${dymo}` });
+  for (const port of await findSerialPorts()) {
+    found.push({ device: "scale", settings: { port }, description: "a serial port" });
+  }
+  const master = Deno.env.get("ROS_MASTER_URI");
+  if (master) found.push({ device: "arm", settings: { kind: "baxter", master }, description: "from ROS_MASTER_URI" });
+  return found;
+}

@@ -1,0 +1,36 @@
+import { useWasmBackend } from "../../models/backend.ts";
+import type { ModelRun } from "../../models/model.ts";
+import { loadModel } from "../../models/store.ts";
+import type { MessageOf, Window } from "../messages.ts";
+import { WINDOW_S, WINDOW_SAMPLES } from "../units.ts";
+import type { InferenceOrder } from "./inference.ts";
+import type { WorkerScope } from "./worker.ts";
+
+const scope = self as unknown as WorkerScope<InferenceOrder, MessageOf<"reading">>;
+const BLANK: Window = {
+  type: "window",
+  index: 0,
+  endS: WINDOW_S,
+  missingSamples: 0,
+  clippedSamples: 0,
+  levelDb: null,
+  frame: null,
+  weightG: null,
+  tiltDeg: null,
+};
+let run: ModelRun;
+
+const answer = (run: ModelRun, window: Window): void =>
+  scope.postMessage({ type: "reading", window: window.index, reading: run.step(window) });
+
+scope.onmessage = async ({ data: order }): Promise<void> => {
+  if (order.type === "heard") return run.hear(order.samples);
+  if (order.type === "window") return answer(run, order);
+  await useWasmBackend();
+  const model = loadModel(order.dir);
+  run = model.open(order.scene);
+  // The first step is by far the slowest, so a spare run takes it. Its reading says that all is ready.
+  const spare = model.open(order.scene);
+  if (order.scene.sensors.includes("mic")) spare.hear(new Float32Array(WINDOW_SAMPLES));
+  answer(spare, BLANK);
+};

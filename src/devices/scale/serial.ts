@@ -1,0 +1,100 @@
+/** A serial balance's lines, through `serialport`. Importing this loads native code. */
+import { closeSync, constants, openSync, readSync, writeSync } from "node:fs";
+import { setTimeout } from "node:timers/promises";
+import {
+  autoDetect,
+  type BindingInterface,
+  type BindingPortInterface,
+  BindingsError,
+  type OpenOptions,
+} from "@serialport/bindings-cpp";
+import { ReadlineParser } from "@serialport/parser-readline";
+import { SerialPortStream } from "@serialport/stream";
+import { Observable } from "rxjs";
+import { hostNowS } from "../live.ts";
+import type { SerialProtocol } from "./protocols.ts";
+
+const native: BindingInterface = autoDetect();
+const POLL_MS = 100;
+const REPEAT_REQUEST_S = 0.4;
+
+/**
+ * Deno's `fs` refuses a descriptor that the addon opened. So the addon sets up and locks the port, and the bytes go
+ * over a second descriptor. That is polled, as waiting on the addon's poller crashes Deno.
+ */
+async function openForDeno(options: OpenOptions): Promise<BindingPortInterface> {
+  const port = await native.open(options);
+  const close = port.close.bind(port);
+  let descriptor: number;
+  try {
+    descriptor = openSync(options.path, constants.O_RDWR | constants.O_NOCTTY | constants.O_NONBLOCK);
+  } catch (error) {
+    await close();
+    throw error;
+  }
+  const whenReady = async (transfer: () => number): Promise<number> => {
+    for (; port.isOpen; await setTimeout(4)) {
+      try {
+        return transfer();
+      } catch (error) {
+        if ((error as { code?: string }).code !== "EAGAIN") throw error;
+      }
+    }
+    throw new BindingsError("Canceled", { canceled: true });
+  };
+  port.read = async (buffer, offset, length) => {
+    const bytesRead = await whenReady(() => readSync(descriptor, buffer, offset, length, null));
+    if (!bytesRead) throw new Error("it hung up");
+    return { buffer, bytesRead };
+  };
+  port.write = async (bytes) => {
+    for (let sent = 0; sent < bytes.length;) sent += await whenReady(() => writeSync(descriptor, bytes, sent));
+  };
+  port.close = () => close().finally(() => closeSync(descriptor));
+  return port;
+}
+
+/** On Windows the addon moves the bytes itself. */
+const binding = Deno.build.os === "windows" ? native : { list: native.list, open: openForDeno };
+
+export const listSerialPorts = async (): Promise<string[]> => (await native.list()).map(({ path }) => path);
+
+/** `onBytes` hears of all that comes, whether or not it makes a line. */
+export function serialLines(path: string, protocol: SerialProtocol, onBytes: () => void): Observable<string> {
+  const { baud, framing: [dataBits, parity, stopBits], request, isPolled, farewell } = protocol;
+  return new Observable((subscriber) => {
+    const port = new SerialPortStream({
+      binding,
+      path,
+      baudRate: baud,
+      dataBits: Number(dataBits) as 7 | 8,
+      parity: parity === "E" ? "even" : parity === "O" ? "odd" : "none",
+      stopBits: Number(stopBits) as 1 | 2,
+    });
+    let quietSinceS = -Infinity;
+    const asking = setInterval(() => {
+      if (!request || !port.isOpen || (!isPolled && hostNowS() - quietSinceS < REPEAT_REQUEST_S)) return;
+      quietSinceS = hostNowS();
+      port.write(`${request}\r\n`);
+    }, POLL_MS);
+    port.on("error", (error: Error) => subscriber.error(error));
+    port.on("close", () => subscriber.error(new Error("it was unplugged")));
+    port.on("data", onBytes);
+    let lines = 0;
+    port.pipe(new ReadlineParser({ delimiter: "\n", encoding: "latin1", includeDelimiter: true })).on(
+      "data",
+      (line: string) => {
+        quietSinceS = hostNowS();
+        // The first may be the tail of a line, which would read as a smaller weight.
+        if (lines++) subscriber.next(line);
+      },
+    );
+    return () => {
+      clearInterval(asking);
+      const close = (): void => port.close(() => {});
+      if (!port.isOpen) port.on("open", close);
+      else if (farewell) port.write(`${farewell}\r\n`, close);
+      else close();
+    };
+  });
+}

@@ -1,0 +1,119 @@
+/** Judges each sensor from a second or so of its samples. `doctor` prints the findings, and `pour` obeys them. */
+import { endWith, filter, firstValueFrom, map, merge, timer } from "rxjs";
+import { type Device, hostNowS, isStatus } from "../devices/live.ts";
+import type { ShrunkFrame } from "../devices/pictures.ts";
+import type { ScaleWeight } from "../devices/scale/scale.ts";
+import type { Sound } from "../messages.ts";
+import { mean, round } from "../numbers.ts";
+import { SOUND_GRACE_S } from "../signal/aligner.ts";
+import { SAMPLE_RATE_HZ } from "../units.ts";
+
+/** Its other fields are figures, named as `doctor --json` prints them. */
+export interface Verdict {
+  ok: boolean;
+  detail: string;
+  [figure: string]: unknown;
+}
+
+export type Arrived<Sample> = Sample & { arrivalS: number };
+
+/** Is given the last `SPAN_S` of samples, of which there is at least one. */
+type Judge<Sample> = (samples: Arrived<Sample>[]) => Verdict;
+
+const SPAN_S = 1;
+/** A device that has just been opened may need a moment: a camera to set its exposure, a stream to catch up. */
+const PATIENCE_S = 4;
+const LONGEST_START_S = 12;
+
+export function verdict(figures: object, summary: string, failures: [isFailed: boolean, cure: string][]): Verdict {
+  const failure = failures.find(([isFailed]) => isFailed);
+  return { ok: !failure, ...figures, detail: failure?.[1] ?? summary };
+}
+
+/** Resolves as soon as the device passes or reports a trouble, or when patience runs out. */
+export async function examine<Sample extends { type: string }>(
+  { samples$ }: Device<Sample>,
+  judge: Judge<Sample>,
+): Promise<{ verdict: Verdict; last?: Sample }> {
+  const samples: Arrived<Sample>[] = [];
+  const beganS = hostNowS();
+  const failed = (detail: string): Verdict => ({ ok: false, detail });
+  const judgeNow = (hasEnded: boolean): Verdict | null => {
+    const nowS = hostNowS();
+    const silent = failed("nothing comes from it. Check that it is on, and that the rig file names the right one");
+    if (!samples.length) return hasEnded || nowS - beganS > LONGEST_START_S ? silent : null;
+    const heardS = nowS - samples[0].arrivalS;
+    if (heardS < SPAN_S) return hasEnded ? failed("it ends within a second. Give a longer recording") : null;
+    const recent = samples.filter(({ arrivalS }) => arrivalS > nowS - SPAN_S);
+    const found = recent.length ? judge(recent) : silent;
+    return found.ok || hasEnded || heardS > PATIENCE_S ? found : null;
+  };
+  const troubles$ = samples$.pipe(
+    endWith(null),
+    map((news) => {
+      if (!news) return judgeNow(true);
+      if (isStatus(news)) return failed(news.detail);
+      samples.push({ ...news, arrivalS: hostNowS() });
+      return null;
+    }),
+  );
+  const found$ = merge(troubles$, timer(0, 100).pipe(map(() => judgeNow(false))));
+  return { verdict: await firstValueFrom(found$.pipe(filter((found) => found !== null))), last: samples.at(-1) };
+}
+
+export const judgeSound: Judge<Sound> = (chunks) => {
+  const all = chunks.flatMap(({ samples }) => [...samples]);
+  const rateHz = Math.round(all.length / SPAN_S);
+  const latencyS = Math.max(
+    0,
+    ...chunks.map(({ arrivalS, atS, samples }) => arrivalS - atS - samples.length / SAMPLE_RATE_HZ),
+  );
+  const offset = mean(all);
+  const power = mean(all.map((sample) => (sample - offset) ** 2));
+  const figures = {
+    rate_hz: rateHz,
+    latency_ms: Math.round(1000 * latencyS),
+    level_db: power ? round(10 * Math.log10(power), 1) : null,
+    clipped_pct: round(100 * mean(all.map((sample) => Number(Math.abs(sample) > 0.99))), 1),
+  };
+  return verdict(figures, `level ${figures.level_db} dB, delivered within ${figures.latency_ms} ms`, [
+    [!power, "it is muted: every sample is zero. Unmute it, turn off noise suppression, or set another channel"],
+    [figures.clipped_pct > 1, `it is clipping on ${figures.clipped_pct} % of samples. Lower its gain`],
+    [
+      Math.abs(rateHz / SAMPLE_RATE_HZ - 1) > 0.2,
+      `its sound comes at ${round(rateHz / SAMPLE_RATE_HZ, 1)} times real speed. Set the device to 48 kHz`,
+    ],
+    [
+      latencyS > SOUND_GRACE_S,
+      `its sound comes in bursts, up to ${figures.latency_ms} ms late. Close other programs, or use a wired microphone`,
+    ],
+  ]);
+};
+
+export const judgeFrames: Judge<ShrunkFrame> = (frames) => {
+  const { width, height, shrink, pixels } = frames.at(-1)!;
+  const figures = {
+    rate_hz: frames.length / SPAN_S,
+    width: width * shrink,
+    height: height * shrink,
+    brightness: Math.round(mean(pixels)),
+  };
+  return verdict(
+    figures,
+    `${figures.width}x${figures.height}, ${figures.rate_hz} frames a second, brightness ${figures.brightness}`,
+    [
+      [figures.brightness < 20, "its picture is dark. Uncover the lens, or add light"],
+      [figures.rate_hz < 2, "it gives under 2 frames a second. Add light, or lower its resolution"],
+    ],
+  );
+};
+
+export const judgeWeights: Judge<ScaleWeight> = (weights) => {
+  const { weightG, stepG } = weights.at(-1)!;
+  const figures = { weight_g: round(weightG, 4), step_g: round(stepG, 4), rate_hz: weights.length / SPAN_S };
+  return verdict(
+    figures,
+    `${figures.weight_g} g in steps of ${figures.step_g} g, ${figures.rate_hz} readings a second`,
+    [],
+  );
+};

@@ -1,0 +1,49 @@
+/** What the peers share. Each is disposed with `await using`, so that a failing test leaves nothing running. */
+import { spawn } from "node:child_process";
+import { setTimeout } from "node:timers/promises";
+
+/** The limit is only there to end a test that has failed, so it is generous. */
+export async function until(test, what, limitS = 60) {
+  for (const endMs = performance.now() + 1000 * limitS;; await setTimeout(10)) {
+    const result = await test();
+    if (result) return result;
+    if (performance.now() > endMs) throw new Error(`gave up waiting for ${what}`);
+  }
+}
+
+export function startPeer(program, args, { env = {}, stdio = "ignore" } = {}) {
+  const child = spawn(program, args, { env: { ...Deno.env.toObject(), ...env }, stdio });
+  child.stdin?.on("error", () => {});
+  const closed = new Promise((resolve) => child.on("close", resolve));
+  return Object.assign(child, {
+    async [Symbol.asyncDispose]() {
+      child.kill("SIGKILL");
+      child.stdin?.destroy();
+      await closed;
+    },
+  });
+}
+
+export async function scratch() {
+  const dir = await Deno.makeTempDir({ prefix: "psnn-rig-" });
+  return {
+    dir,
+    /** Writes a rig file, and gives its path. */
+    rig(text, name = "rig.toml") {
+      Deno.writeTextFileSync(`${dir}/${name}`, text);
+      return `${dir}/${name}`;
+    },
+    [Symbol.asyncDispose]: () => Deno.remove(dir, { recursive: true }),
+  };
+}
+
+export function freePort() {
+  using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
+  return listener.addr.port;
+}
+
+/** Gives `fields` the disposal of all that `parts` holds. */
+export function owning(parts, fields) {
+  const owned = parts.move();
+  return Object.assign(fields, { [Symbol.asyncDispose]: () => owned.disposeAsync() });
+}

@@ -1,0 +1,40 @@
+/** Someone at the keyboard of the real command line. */
+import { ROOT } from "../support/cli.ts";
+import { startPeer, until } from "./process.ts";
+
+/** With `inTerminal`, socat gives it a pseudo-terminal, and both of its streams arrive as `stdout`. */
+export function atKeyboard(args, { env = {}, inTerminal = false } = {}) {
+  const line = [Deno.execPath(), "run", "-A", `${ROOT}src/cli/main.ts`, ...args];
+  const [program, ...rest] = inTerminal
+    ? ["socat", "-t", "30", "-", `EXEC:${line.join(" ")},pty,setsid,ctty,stderr`]
+    : line;
+  const child = startPeer(program, rest, { env: { NO_COLOR: "1", ...env }, stdio: "pipe" });
+  let [said, readTo, hasExited] = ["", 0, false];
+  const user = {
+    pid: child.pid,
+    stdout: "",
+    stderr: "",
+    lines: () => user.stdout.split("\n").filter(Boolean).map((line) => JSON.parse(line)),
+    type: (text) => child.stdin.write(text),
+    /** Waits for the next thing said that matches. */
+    async sees(pattern) {
+      const found = await until(() => pattern.exec(said.slice(readTo)) ?? hasExited, `${pattern}`).catch(() => true);
+      if (found === true) throw new Error(`${pattern} was not said in:\n${said}`);
+      readTo += found.index + found[0].length;
+      return found;
+    },
+    async answers(pattern, answer = "") {
+      await user.sees(pattern);
+      user.type(`${answer}\n`);
+    },
+    get hasExited() {
+      return hasExited;
+    },
+    ended: new Promise((resolve) => child.on("close", (code) => (hasExited = true, resolve(code)))),
+    [Symbol.asyncDispose]: child[Symbol.asyncDispose],
+  };
+  for (const name of ["stdout", "stderr"]) {
+    child[name].setEncoding("utf8").on("data", (text) => (said += text, user[name] += text));
+  }
+  return user;
+}
