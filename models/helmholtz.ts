@@ -26,18 +26,18 @@ export function pouredMm3({ volumeMm3, mouthMm2, neckMm }: Cavity, pitchHz: numb
 }
 
 const CENTRES_HZ = Array.from({ length: MEL_BANDS }, (_, band) => bandCentreHz(melSettings(0.2), band));
-/** Equation 1 has no bound at the rim. */
-const FULLEST = 0.95;
-const SURROUNDING_BANDS = 4;
+/** Equation 1 has no bound at the rim, and a wider search takes the overtones for the resonance. */
+const FULLEST = 0.85;
+const SURROUNDING_BANDS = 12;
 
 /** From the band that stands highest above those around it, of those in which the container can ring. */
 export function helmholtzG(spectrum: number[], { container, densityGPerMl }: TrainedFor, neckMm: number): number {
   const cavity = { volumeMm3: 1000 * capacityMl(container), mouthMm2: Math.PI * mouthMm(container) ** 2 / 4, neckMm };
   const [lowHz, highHz] = [-0.1, FULLEST].map((fill) => resonanceHz(cavity, fill * cavity.volumeMm3));
-  const heights = spectrum.map((level, band) =>
-    CENTRES_HZ[band] < lowHz || CENTRES_HZ[band] > highHz
-      ? -Infinity
-      : level - mean(spectrum.slice(Math.max(0, band - SURROUNDING_BANDS), band + SURROUNDING_BANDS + 1))
+  const around = (band: number, reach: number): number =>
+    mean(spectrum.slice(Math.max(0, band - reach), band + reach + 1));
+  const heights = CENTRES_HZ.map((hz, band) =>
+    hz < lowHz || hz > highHz ? -Infinity : spectrum[band] / 2 + around(band, 1) / 2 - around(band, SURROUNDING_BANDS)
   );
   const peakHz = CENTRES_HZ[heights.indexOf(Math.max(...heights))];
   return clamp(pouredMm3(cavity, peakHz), 0, cavity.volumeMm3) / 1000 * densityGPerMl;

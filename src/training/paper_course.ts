@@ -9,7 +9,7 @@ import { Random } from "../random.ts";
 import { bandCount, type FeatureName } from "../signal/features.ts";
 import { firstWeights } from "./fit.ts";
 import { BATCH_WINDOWS, type Draw, helmholtzWeights, knnWeights, networkLesson, svmLesson } from "./paper_lesson.ts";
-import { readAll } from "./pour_set.ts";
+import { type ListedPour, readAll } from "./pour_set.ts";
 import { idOf, type Split } from "./split.ts";
 import type { Attempt, Course } from "./study.ts";
 import { answersOf, errorOf, readableBy, scopeOf, truthOf } from "./tasks.ts";
@@ -56,10 +56,14 @@ export function objectionTo(model: MethodName, task: Task): string | null {
     : null;
 }
 
+/** Changes with any file or label, but not with the folder that they are in. */
+export function labelsHashOf(pours: ListedPour[]): string {
+  return sha256(JSON.stringify(readAll(pours).map((pour) => ({ ...pour, path: idOf(pour), row: null }))));
+}
+
 export function recipeOf(design: Design, { train, validation, test }: Split): object {
-  const labels = readAll([...train, ...validation]).map(({ path: _path, row: _row, ...pour }) => pour);
   const split = { train: train.map(idOf), validation: validation.map(idOf), test: test.map(idOf) };
-  return { ...design, labelsSha256: sha256(JSON.stringify(labels)), split };
+  return { ...design, labelsSha256: labelsHashOf([...train, ...validation]), split };
 }
 
 function normalisationOf(

@@ -55,7 +55,7 @@ export function densityOf({ densityGPerMl, labels, row }: LabelledPour): number 
   throw new InputError(`${row}: the density of "${labels.content}" is unknown. Give it in a density_g_per_ml column.`);
 }
 
-function holdsG(pour: LabelledPour): number {
+export function holdsG(pour: LabelledPour): number {
   if (pour.capacityMl) return pour.capacityMl * densityOf(pour);
   throw new InputError(
     `${pour.row}: the container's capacity is unknown. Give capacity_ml, or top_mm, bottom_mm and height_mm.`,

@@ -18,7 +18,7 @@ export const CLASS_OZ: number = CLASS_G / GRAMS_PER_OUNCE;
 
 type Question = Pick<PaperNetwork, "task" | "classes" | "hasSilence">;
 
-export const labelsOf = (pours: LabelledPour[], name: string): string[] =>
+export const labelsOf = (pours: Pick<LabelledPour, "labels">[], name: string): string[] =>
   [...new Set(pours.map(({ labels }) => labels[name] ?? ""))].sort();
 
 function trainedForOf(pours: LabelledPour[]): TrainedFor {

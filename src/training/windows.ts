@@ -16,7 +16,7 @@ export interface LabelledWindow {
 export type WindowsByPour = Map<LabelledPour, LabelledWindow[]>;
 
 /** As in the paper's Table I. More silence would only make any score look better. */
-const SILENCE_KEPT_S = 1;
+export const SILENCE_KEPT_S = 1;
 
 /** Steps through a pour as the live loop does. `step` is called for every window, and what counts is kept. */
 export function stepThrough<Result>(

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { METHOD_NAMES, TASKS, WINDOWS_S } from "../../../models/kinds.ts";
 import { parseFilter, wholeNumber } from "../values.ts";
-import { command, exitWith, seedOption, SIZES_HELP } from "./shared.ts";
+import { command, exitWith, modelOption, seedOption, SIZES_HELP } from "./shared.ts";
 
 const DATA_HELP = "recorded trials, or media files with a pours.csv or weight logs";
 
@@ -31,6 +31,12 @@ function parseWindow(text: string): number {
   const windowS = WINDOWS_S.find((known) => known === parseFloat(text));
   if (windowS) return windowS;
   throw new InvalidArgumentError(`Use ${WINDOWS_S.join(", ")}.`);
+}
+
+function parseMethods(text: string): string[] {
+  const names = text.split(",").map((name) => name.trim());
+  if (names.every((name) => name === "psnn-r" || METHOD_NAMES.some((known) => known === name))) return names;
+  throw new InvalidArgumentError(`Use any of psnn-r,${METHOD_NAMES.join(",")}.`);
 }
 
 export const learnCommands: Command[] = [
@@ -90,6 +96,37 @@ export const learnCommands: Command[] = [
     .addOption(backendOption())
     .option("--json", "print progress as JSON lines")
     .action(exitWith(async (options) => await (await import("../train.ts")).train(options))),
+  command(
+    "evaluate",
+    "Score a model on pours that it has not learned from, and write a report.",
+    "deno task evaluate --model my-model --data my-pours --only container=blue-mug",
+  )
+    .addOption(modelOption())
+    .addOption(dataOption().makeOptionMandatory())
+    .addOption(onlyOption())
+    .option("--split <name>", "a value of the split column; the model's own train, validation or test; or all")
+    .option("--out <file>", "where the HTML report goes (default: runs/MODEL.html)")
+    .option("--with <dir>", "fill the report's other cells from what reproduce wrote there")
+    .option("--json", "print the scores as one JSON line")
+    .action(exitWith(async (options) => await (await import("../evaluate.ts")).evaluate(options))),
+  command(
+    "reproduce",
+    "Train and score every method on every container, content and pourer. The same command resumes.",
+    "deno task reproduce --data my-pours --folds 5",
+  )
+    .addOption(dataOption().makeOptionMandatory())
+    .addOption(onlyOption())
+    .option("--out <dir>", "where the models, results and report go", "runs/reproduce")
+    .option("--folds <k>", "test on every pour, by training k times", wholeNumber("--folds", 2, 100))
+    .option("--methods <list>", "only these (default: all)", parseMethods)
+    .option("--no-ablations", "leave the ablations out")
+    .addOption(epochsOption())
+    .addOption(ratesOption())
+    .option("--estimate", "only say how long it would take")
+    .addOption(seedOption("draws the splits, the first weights and every batch"))
+    .addOption(backendOption())
+    .option("--json", "print one JSON line a result")
+    .action(exitWith(async (options) => await (await import("../reproduce.ts")).reproduce(options))),
   command(
     "native",
     "Build tfjs-node, which trains faster. Needs npm, micromamba and a C++ compiler.",

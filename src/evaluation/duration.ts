@@ -1,0 +1,56 @@
+/** How long some runs will take on this machine, from reading one pour and taking a few steps of each method. */
+import type { MethodName } from "../../models/kinds.ts";
+import { METHODS } from "../../models/paper.ts";
+import { freshProgress, takeStep } from "../training/fit.ts";
+import { type Design, paperCourse } from "../training/paper_course.ts";
+import { BATCH_WINDOWS } from "../training/paper_lesson.ts";
+import { type LabelledPour, readAll } from "../training/pour_set.ts";
+import { SILENCE_KEPT_S, type WindowsByPour, windowsOf } from "../training/windows.ts";
+import { WINDOW_S } from "../units.ts";
+import { featuresOf, materialOf, poursOf, type Run } from "./runs.ts";
+
+const TIMED_STEPS = 5;
+/** Validation, scoring and saving come on top of the steps. */
+const OVERHEAD = 1.1;
+
+const sum = (values: number[]): number => values.reduce((a, b) => a + b, 0);
+const windowCount = (pours: LabelledPour[]): number =>
+  sum(pours.map(({ startS, endS }) => (endS - startS + Math.min(startS, SILENCE_KEPT_S) + SILENCE_KEPT_S) / WINDOW_S));
+
+/** One step of every setting that a method tries. */
+function stepMs(design: Design, sample: LabelledPour, windows: WindowsByPour): number {
+  if (METHODS[design.model].inputs.some((name) => !windows.get(sample)![0].taken[name])) return 0;
+  const pours = [{ ...sample, read: () => sample }];
+  const { attempts } = paperCourse(
+    { ...design, task: "weight", windowS: 0.2 },
+    { train: pours, validation: pours },
+    windows,
+  );
+  const { lesson, start } = attempts[0];
+  if (!lesson) return 0;
+  const progress = freshProgress(start());
+  const timesMs = Array.from({ length: TIMED_STEPS }, () => {
+    const beganMs = performance.now();
+    takeStep(lesson, progress, design.seed, TIMED_STEPS);
+    return performance.now() - beganMs;
+  });
+  return attempts.length * timesMs.sort((a, b) => a - b)[TIMED_STEPS >> 1];
+}
+
+export async function estimateS(runs: Run[]): Promise<number> {
+  if (!runs.length) return 0;
+  // Any capacity will do for timing.
+  const sample = { ...poursOf(runs[0])[0], capacityMl: 300, densityGPerMl: 1 };
+  const beganMs = performance.now();
+  const windows = await windowsOf([sample], featuresOf(runs), 0.2);
+  const readMs = (performance.now() - beganMs) / windowCount([sample]);
+  const stepsMs = new Map<MethodName, number>();
+  const trainingMs = runs.map(({ design, split, job }) => {
+    const train = readAll(split.train);
+    if (!design || (job.task === "overflow" && train.every(({ fullS }) => fullS === null))) return 0;
+    if (!stepsMs.has(design.model)) stepsMs.set(design.model, stepMs(design, sample, windows));
+    return stepsMs.get(design.model)! * design.epochs * Math.ceil(windowCount(train) / BATCH_WINDOWS);
+  });
+  const read = [...Map.groupBy(runs, materialOf).values()].flatMap((group) => [...new Set(group.flatMap(poursOf))]);
+  return (OVERHEAD * sum(trainingMs) + readMs * windowCount(read)) / 1000;
+}
