@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { conduct } from "../src/cli/conduct.ts";
 import { openRecording } from "../src/recording/reader.ts";
 import { timelineOf } from "../src/recording/timeline.ts";
-import { caughtUp, CHROMIUM, inBrowser, inState, listenTo, serving } from "./support/browser.ts";
+import { caughtUp, CHROMIUM, inBrowser, inState, listenTo, loggedStates, serving } from "./support/browser.ts";
 import { assertNear } from "./support/checks.ts";
 import { inScratch } from "./support/cli.ts";
 import { testWith } from "./support/peers.ts";
@@ -21,13 +21,15 @@ testWith(
   () =>
     inScratch(async (dir) => {
       const path = `${dir}/one.mcap`;
-      await record(trial(), path);
+      // It passes through `overflow`, which is left in the instant that it is entered.
+    await record(trial({ to: "full" }), path);
       const { rows, transitions } = timelineOf(openRecording(path));
       const { code } = await serving(["view", path], ({ address }) =>
         inBrowser(async (open) => {
           const page = await open(address);
           assert.equal(await page.locator("#start:visible, #stop:visible").count(), 0);
-          const halfWay = rows.find(({ estimatedG }) => estimatedG > 75);
+          assert.ok((await loggedStates(page)).includes("overflow"));
+        const halfWay = rows.find(({ estimatedG }) => estimatedG > 75);
           await page.locator("#scrub").fill("2");
           await atTime(page, 2);
           const early = await pictureOf(page, "#camera");
@@ -52,7 +54,8 @@ testWith(
             await atTime(page, atS);
             await inState(page, step ?? state);
             assert.ok((await page.textContent("#log .current")).includes(why));
-            assert.equal(await page.locator("#chart .link.taken").count(), Math.min(i, 1));
+            const atOnce = transitions.slice(1, i + 1).filter(({ transition }) => transition.atS === atS);
+          assert.equal(await page.locator("#chart .link.taken").count(), atOnce.length);
           }
 
           const { x, y, width } = await page.locator("#overlay").boundingBox();

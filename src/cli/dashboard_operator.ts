@@ -33,7 +33,7 @@ export async function dashboardOperator(
   options: DashboardOptions,
   interrupted: AbortSignal,
 ): Promise<Operator> {
-  const { isReal, containers, contents } = station;
+  const { isReal, notice, containers, contents } = station;
   const journal = new Journal();
   // Preparing a simulated trial touches nothing, and gives the page its defaults and something to show.
   const { setup } = isReal ? { setup: null } : await station.prepare(first);
@@ -43,7 +43,7 @@ export async function dashboardOperator(
     container: first.container ?? setup?.container.name ?? containers[0] ?? "",
     content: first.content ?? contents[0],
   };
-  const desk: Desk = { phase: "ready", isReal, containers, contents, order, plan: 0, refusal: null };
+  const desk: Desk = { phase: "ready", isReal, notice, containers, contents, order, plan: 0, refusal: null };
   const update = (changes: Partial<Desk>): void => journal.setDesk(Object.assign(desk, changes));
   let seed = first.seed;
   let ordered = Promise.withResolvers<Order | null>();

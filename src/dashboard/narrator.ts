@@ -36,6 +36,7 @@ export class Narrator {
   readonly #latest: Pick<Row, "commandDeg" | "tiltDeg" | "failed"> = { commandDeg: null, tiltDeg: null, failed: [] };
   #modelG: number | null = null;
   #weighedG: number | null = null;
+  #estimate: Estimate | null = null;
   #ticks = 0;
 
   constructor(private readonly setup: Setup) {
@@ -63,15 +64,20 @@ export class Narrator {
     if (type === "warning" || type === "fault") {
       this.#latest.failed = [...this.#latest.failed, ...partsBlamedBy(output.reason)];
     }
-    if (type === "transition" || type === "warning" || type === "cue") return [{ atS: this.nowS, ...output }];
-    return type === "estimate" && ++this.#ticks % TICKS_PER_ROW === 0 ? [this.#row(output)] : [];
+    if (type === "estimate") this.#estimate = output;
+    // A transition gets a row of its own, so that the figures beside it are those that its reason quotes.
+    const isRowDue = type === "transition" || (type === "estimate" && ++this.#ticks % TICKS_PER_ROW === 0);
+    const rows = isRowDue && this.#estimate ? [this.#row(this.#estimate)] : [];
+    const isTold = type === "transition" || type === "warning" || type === "cue";
+    return isTold ? [...rows, { atS: this.nowS, ...output }] : rows;
   }
 
   #row({ atS, progressG, pouredG, pouredSpreadG, flowGPerS, stillToLandG, fill }: Estimate): Row {
-    const { truth, setup: { target, container, content, isContainerKnown } } = this;
+    const { truth, setup: { target, container, content, isContainerKnown, model } } = this;
     const amount = (weightG: number, holdsG = capacityG(container, content)): number =>
       round(isContainerKnown ? weightG : 100 * weightG / holdsG, 1);
     const isLevel = target.unit === "fill" || target.unit === "full";
+    const isModelLost = ["model", ...model?.inputs ?? []].some((part) => this.#latest.failed.includes(part));
     return {
       type: "row",
       atS,
@@ -79,7 +85,7 @@ export class Narrator {
       estimate: amount(progressG),
       low: amount(Math.max(0, progressG - HALF_INTERVAL_SPREADS * pouredSpreadG)),
       high: amount(progressG + HALF_INTERVAL_SPREADS * pouredSpreadG),
-      model: this.#modelG && amount(this.#modelG),
+      model: isModelLost ? null : this.#modelG && amount(this.#modelG),
       // A scale knows only what was added, and a level counts what was there before.
       scale: this.#weighedG === null || !isContainerKnown ? null : amount(this.#weighedG + progressG - pouredG),
       truth: truth && amount(truth.pouredG + (isLevel ? truth.startG : 0), truth.capacityG),

@@ -17,6 +17,8 @@ export type Command = ({ type: "order" } & TypedOrder) | { type: "confirm"; plan
 export interface Desk {
   phase: "ready" | "preparing" | "confirming" | "running";
   isReal: boolean;
+  /** One line that says what the rig is. */
+  notice: string;
   containers: string[];
   contents: string[];
   order: TypedOrder;

@@ -1,13 +1,13 @@
 /** Drives the dashboard in real Chromium, as its user would. */
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
 import { chromium } from "playwright-core";
 import { spawn } from "./cli.ts";
-import { isInstalled } from "./peers.ts";
-import { delimiter, join } from "node:path";
-import { existsSync } from "node:fs";
 
-export const CHROMIUM = { chromium: isInstalled("chromium") };
-export const LAPTOP = { width: 1366, height: 768 };
+const executablePath = Deno.env.get("PATH").split(delimiter).map((dir) => join(dir, "chromium")).find(existsSync);
+export const CHROMIUM = { chromium: executablePath };
+const LAPTOP = { width: 1366, height: 768 };
 export const PHONE = { width: 390, height: 844 };
 
 /** Runs a command that serves the dashboard, and ends it with Ctrl-C. Gives its exit status and all that it printed. */
@@ -34,7 +34,6 @@ export async function serving(args, use) {
 
 /** `open` gives a page. The test fails if any page logs an error or a warning, or asks anything of another site. */
 export async function inBrowser(use, { mayLog = /^$/ } = {}) {
-  const executablePath = Deno.env.get("PATH").split(delimiter).map((dir) => join(dir, "chromium")).find(existsSync);
   const browser = await chromium.launch({ executablePath, args: ["--disable-background-networking"] });
   const complaints = [];
   async function open(address, options = {}) {

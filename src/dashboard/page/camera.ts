@@ -10,7 +10,8 @@ const canvas = byId<HTMLCanvasElement>("camera");
 
 export function drawCamera({ setup }: Head, picture: Picture | null): void {
   const { crop, sensors } = setup;
-  say("camera-note", !sensors.includes("camera") ? "not in use" : !picture ? "no picture" : crop ? "crop" : "no crop");
+  canvas.parentElement!.hidden = !sensors.includes("camera");
+  say("camera-note", !picture ? "no picture" : crop ? "with its crop" : "no crop");
   canvas.hidden = !picture;
   if (!picture) return;
   const { width, height, stride, pixels } = picture;

@@ -58,16 +58,19 @@ export function drawChart(layout: ChartLayout): void {
   restingState = layout.boxes.find(({ isInitial }) => isInitial)?.name;
   chart.setAttribute("viewBox", `0 0 ${layout.width} ${layout.height}`);
   chart.replaceChildren(...drawLevel(layout));
-  lightChart(undefined, undefined);
+  lightChart([]);
 }
 
-/** `last` led to the active state from `before`. */
-export function lightChart(before: Transition | undefined, last: Transition | undefined): void {
+/** `past` is every transition so far. A state may be left as it is entered, so all the last instant's arrows are lit. */
+export function lightChart(past: Transition[]): void {
+  const last = past.at(-1);
   const isIn = (path: string[], at: Transition | undefined): boolean =>
     path.every((name, depth) => name === [at?.state, at?.step][depth]);
   // An arrow that needs no event is reported with the event that led to its state.
   const wasTaken = ({ from, to, event }: Arrow): boolean =>
-    isIn(from, before) && isIn(to, last) && (!event || event === last!.event);
+    past.some((taken, i) =>
+      taken.atS === last!.atS && isIn(from, past[i - 1]) && isIn(to, taken) && (!event || event === taken.event)
+    );
   for (const box of chart.querySelectorAll<SVGElement>(".box")) {
     const { state } = box.dataset;
     box.classList.toggle("active", last ? state === last.state || state === last.step : state === restingState);

@@ -2,26 +2,35 @@
 import type { Command, News } from "../protocol.ts";
 
 const LONGEST_SILENCE_MS = 2500;
+/** A browser holds a socket back for seconds after several have failed, and a large recording is slow to open. */
+const LONGEST_WAIT_MS = 15_000;
 const RETRY_MS = 500;
 
-/** Every connection starts with `hello`, and then tells the whole trial again. */
-export function listen(onNews: (batch: News[]) => void, onLost: () => void): void {
+export interface Listener {
+  /** Every connection starts with `hello`, and then tells the whole trial again. */
+  onNews(batch: News[]): void;
+  onLost(): void;
+  /** Whether a rig is at the other end, so that a silence matters at once. */
+  hasRig(): boolean;
+}
+
+export function listen(listener: Listener): void {
   const socket = new WebSocket(`${location.origin.replace("http", "ws")}/news${location.search}`);
   const lose = (): void => {
     clearTimeout(silence);
     socket.onmessage = socket.onclose = null;
     socket.close();
-    onLost();
-    setTimeout(() => listen(onNews, onLost), RETRY_MS);
+    listener.onLost();
+    setTimeout(() => listen(listener), RETRY_MS);
   };
   // A pulled cable or a frozen program closes nothing.
-  let silence = setTimeout(lose, LONGEST_SILENCE_MS);
+  let silence = setTimeout(lose, LONGEST_WAIT_MS);
   socket.onclose = lose;
   socket.onmessage = ({ data }) => {
     clearTimeout(silence);
-    silence = setTimeout(lose, LONGEST_SILENCE_MS);
+    silence = setTimeout(lose, listener.hasRig() ? LONGEST_SILENCE_MS : LONGEST_WAIT_MS);
     socket.send("more");
-    onNews(JSON.parse(data));
+    listener.onNews(JSON.parse(data));
   };
 }
 

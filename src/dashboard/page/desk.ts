@@ -64,8 +64,9 @@ const showPlan = onChange((head: Head | null) => {
 
 /** `isCurrent` says that the page has all the news, so `head` is the plan that the desk speaks of. */
 export function showDesk(desk: Desk, head: Head | null, isCurrent: boolean): void {
-  const { phase, isReal, order, containers, contents, plan, refusal } = desk;
+  const { phase, isReal, notice, order, containers, contents, plan, refusal } = desk;
   byId("order").hidden = byId("stop").hidden = false;
+  byId("order").dataset.phase = phase;
   fillForm(JSON.stringify({ order, containers, contents }));
   const fields = byId<HTMLFieldSetElement>("fields");
   const isOpen = isCurrent && phase === "ready";
@@ -74,6 +75,7 @@ export function showDesk(desk: Desk, head: Head | null, isCurrent: boolean): voi
   fields.disabled = !isOpen;
   say("start", !isReal ? "Start" : phase === "preparing" ? "Checking…" : "Prepare");
   say("refusal", refusal);
+  say("plan-rig", notice);
   shownPlan = plan;
   showPlan(isCurrent && phase === "confirming" ? head : null);
 }

@@ -60,10 +60,10 @@ export class Lines {
     this.#track.draw([rows.map(({ atS }) => atS), ...columns], spanS, [0, top]);
   }
 
-  /** Names the lines that have a value in `last`, with their values in `row`. */
-  label(head: Head, row: Row | undefined, last: Row | undefined): void {
+  /** Names the lines that have a value in any of `rows`, with their values in `row`. */
+  label(head: Head, row: Row | undefined, rows: Row[]): void {
     const keys = this.#lines.flatMap(({ name, label, of, dash }) => {
-      if (!label || !last || of(last, head) === null) return [];
+      if (!label || rows.every((any) => of(any, head) === null)) return [];
       const value = row ? of(row, head) : null;
       const reading = html("b", {}, value === null ? "–" : figure(value, this.#unit));
       return [html("span", { class: `key ${name} ${dash ? "dashed" : ""}` }, `${label(head)} `, reading)];

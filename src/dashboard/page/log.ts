@@ -1,6 +1,6 @@
-/** The list of transitions, warnings and cues. A click on one goes to its time. */
+/** The list of transitions and warnings. A click on one goes to its time. */
 import { byId, html, onChange } from "./dom.ts";
-import { countBy, type Happening, type Reel } from "./reel.ts";
+import type { Happening, Reel } from "./reel.ts";
 import { stateName } from "./words.ts";
 
 const log = byId("log");
@@ -13,12 +13,11 @@ function partsOf(happening: Happening): { title: HTMLElement; event: string; why
     const title = html("b", { "data-state": happening.state }, stateName(happening));
     return { title, event: eventName(happening.event), why: happening.why };
   }
-  return happening.type === "cue"
-    ? { title: html("b", {}, "cue"), event: "", why: happening.cue }
-    : { title: html("b", { class: "warning" }, "warning"), event: "", why: happening.reason };
+  return { title: html("b", { class: "warning" }, "warning"), event: "", why: happening.reason };
 }
 
-export function logView(seek: (atS: number) => void): (reel: Reel, atS: number) => void {
+/** `past` is how many of the trial's happenings have happened. */
+export function logView(choose: (happening: Happening) => void): (reel: Reel, past: number) => void {
   const clear = onChange((_reel: Reel) => log.replaceChildren());
   const draw = onChange((reel: Reel, _count: number, past: number) => {
     clear(reel);
@@ -26,7 +25,7 @@ export function logView(seek: (atS: number) => void): (reel: Reel, atS: number) 
       const { title, event, why } = partsOf(happening);
       const time = html("time", {}, `${happening.atS.toFixed(2)} s`);
       const button = html("button", { type: "button" }, time, title, html("code", {}, event), html("span", {}, why));
-      button.onclick = () => seek(happening.atS);
+      button.onclick = () => choose(happening);
       log.append(html("li", {}, button));
     }
     [...log.children].forEach((item, i) => item.className = i < past - 1 ? "" : i < past ? "current" : "future");
@@ -36,5 +35,5 @@ export function logView(seek: (atS: number) => void): (reel: Reel, atS: number) 
     const lowest = current.offsetTop + current.offsetHeight - log.clientHeight;
     log.scrollTop = Math.min(current.offsetTop, Math.max(log.scrollTop, lowest));
   });
-  return (reel, atS) => draw(reel, reel.happenings.length, countBy(reel.happenings, atS));
+  return (reel, past) => draw(reel, reel.happenings.length, past);
 }

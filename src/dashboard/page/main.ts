@@ -9,9 +9,6 @@ import { Player } from "./player.ts";
 import { Reel } from "./reel.ts";
 import { trialView } from "./trial.ts";
 
-const LOST = "Connection lost. What you see is out of date, and Stop may not work. Trying again… " +
-  "If the program was restarted, open the new address that it printed.";
-
 let canCommand = false;
 let link: "lost" | "catching-up" | "current" = "catching-up";
 let desk: Desk | null = null;
@@ -52,10 +49,16 @@ function take(news: News): void {
   }
 }
 
+function linkText(): string | null {
+  if (link !== "lost") return link === "current" ? null : desk ? "Catching up…" : "Reading…";
+  const danger = desk ? `What you see is out of date${canCommand ? ", and Stop may not work" : ""}. ` : "";
+  return `Connection lost. ${danger}Trying again. If the program was restarted, open the new address that it printed.`;
+}
+
 function draw(): void {
   isDrawDue = false;
   document.body.dataset.link = link;
-  say("connection", { lost: LOST, "catching-up": desk ? "Catching up…" : "Reading…", current: null }[link]);
+  say("connection", linkText());
   const isReal = desk?.isReal ?? reel?.head.seed === null;
   say("rig", desk || reel ? `${isReal ? "Real" : "Simulated"} ${desk ? "rig" : "trial, recorded"}` : null);
   byId("rig").classList.toggle("real", isReal);
@@ -87,11 +90,15 @@ for (const type of ["keydown", "keyup"] as const) {
 byId("span").onchange = redraw;
 Object.assign(byId("back"), { href: addressOf(null), hidden: !new URLSearchParams(location.search).has("trial") });
 
-listen((batch) => {
-  batch.forEach(take);
-  if (reel) player.follow(reel, isLive(), link === "current");
-  redraw();
-}, () => {
-  link = "lost";
-  redraw();
+listen({
+  onNews: (batch) => {
+    batch.forEach(take);
+    if (reel) player.follow(reel, isLive(), link === "current");
+    redraw();
+  },
+  onLost: () => {
+    link = "lost";
+    redraw();
+  },
+  hasRig: () => desk !== null,
 });

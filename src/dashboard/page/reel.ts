@@ -4,7 +4,7 @@ import type { TrialReport } from "../../recording/report.ts";
 import { WINDOW_S } from "../../units.ts";
 import type { Head, Media, Row, TrialNews } from "../protocol.ts";
 
-export type Happening = Extract<TrialNews, { type: "transition" | "warning" | "cue" }>;
+export type Happening = Extract<TrialNews, { type: "transition" | "warning" }>;
 
 export interface Picture extends Omit<NonNullable<Media["picture"]>, "pixels"> {
   pixels: Uint8Array;
@@ -44,8 +44,10 @@ export const windowsBy = (atS: number): number => Math.floor((atS + SLACK_S) / W
 export class Reel {
   readonly head: Head;
   readonly rows: Row[] = [];
+  /** `happenings` has these and the warnings. */
   readonly transitions: Transition[] = [];
   readonly happenings: Happening[] = [];
+  readonly cues: Extract<TrialNews, { type: "cue" }>[] = [];
   /** One for each window. */
   readonly slices: Slice[] = [];
   /** The largest so far, by which the plots and the loudness are scaled. */
@@ -61,6 +63,7 @@ export class Reel {
     const { most } = this;
     if (news.type === "report") this.report = news.report;
     else if (news.type === "media") this.#addMedia(news);
+    else if (news.type === "cue") this.cues.push(news);
     else if (news.type === "row") {
       this.rows.push(news);
       most.amount = Math.max(most.amount, news.estimate, news.scale ?? 0, news.truth ?? 0);
@@ -75,7 +78,7 @@ export class Reel {
   }
 
   cueAt(atS: number): Cue | undefined {
-    return this.happenings.slice(0, countBy(this.happenings, atS)).findLast((news) => news.type === "cue")?.cue;
+    return this.cues[countBy(this.cues, atS) - 1]?.cue;
   }
 
   pictureAt(atS: number): Picture | null {

@@ -54,7 +54,7 @@ export function timelineView(seek: (atS: number) => void): (reel: Reel, atS: num
     fromS = clamp(clamp(fromS, atS - (1 - MARGIN) * spanS, atS - MARGIN * spanS), 0, wholeS - spanS);
     drawTracks(reel, fromS, fromS + spanS, endS, reel.slices.length);
     drawOverview(reel, endS);
-    for (const lines of [amounts, tilts]) lines.label(head, reel.rowAt(atS), rows.at(-1));
+    for (const lines of [amounts, tilts]) lines.label(head, reel.rowAt(atS), rows);
     byId("playhead").style.left = `${100 * (atS - fromS) / spanS}%`;
   };
 }

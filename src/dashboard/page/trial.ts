@@ -5,7 +5,7 @@ import { drawCamera } from "./camera.ts";
 import { lightChart } from "./chart.ts";
 import { byId, onChange, say } from "./dom.ts";
 import { logView } from "./log.ts";
-import { countBy, type Reel } from "./reel.ts";
+import { countBy, type Happening, type Reel } from "./reel.ts";
 import { drawSensors } from "./sensors.ts";
 import { timelineView } from "./timeline.ts";
 import { drawVessel } from "./vessel.ts";
@@ -19,12 +19,17 @@ function drawHead(head: Head): void {
   byId("facts").replaceChildren(...factsOf(head));
 }
 
-function drawSummary(reel: Reel, atS: number): void {
+function drawState(past: Happening[]): void {
+  const transitions = past.filter((happening) => happening.type === "transition");
+  const last = transitions.at(-1);
+  lightChart(transitions);
+  say("state", last ? stateName(last) : "idle");
+  byId("state").dataset.state = last?.state ?? "idle";
+}
+
+function drawProgress(reel: Reel, atS: number): void {
   const row = reel.rowAt(atS);
-  const transition = reel.transitions[countBy(reel.transitions, atS) - 1];
   say("estimate", `${Math.round(row?.estimate ?? 0)}`);
-  say("state", transition ? stateName(transition) : "idle");
-  byId("state").dataset.state = transition?.state ?? "idle";
   const { unit } = reel.head;
   const report = atS >= reel.endS ? reel.report : null;
   const progress = row &&
@@ -38,24 +43,28 @@ function drawSummary(reel: Reel, atS: number): void {
 }
 
 export function trialView(seek: (atS: number) => void): (reel: Reel, atS: number, isLive: boolean) => void {
-  const [drawLog, drawTimeline] = [logView(seek), timelineView(seek)];
+  /** Several things can happen at one instant, and a click on the log says which is meant. */
+  let chosen: Happening | undefined;
+  const drawLog = logView((happening) => seek((chosen = happening).atS));
+  const drawTimeline = timelineView(seek);
   const changed = {
     head: onChange(drawHead),
-    chart: onChange(lightChart),
+    past: onChange((reel: Reel, count: number) => drawState(reel.happenings.slice(0, count))),
     vessel: onChange(drawVessel),
     camera: onChange(drawCamera),
   };
   return (reel, atS, isLive) => {
-    const { head, transitions } = reel;
+    const { head, happenings } = reel;
     const row = reel.rowAt(atS);
-    const past = countBy(transitions, atS);
+    if (chosen?.atS !== atS) chosen = undefined;
+    const past = happenings.indexOf(chosen!) + 1 || countBy(happenings, atS);
     changed.head(head);
-    changed.chart(transitions[past - 2], transitions[past - 1]);
+    changed.past(reel, past);
     changed.vessel(head, row);
     changed.camera(head, reel.pictureAt(atS));
-    drawSummary(reel, atS);
+    drawProgress(reel, atS);
     drawSensors(head.setup, row);
     drawTimeline(reel, atS, isLive);
-    drawLog(reel, atS);
+    drawLog(reel, past);
   };
 }

@@ -1,0 +1,103 @@
+/**
+ * Times the dashboard in Chromium, on simulated pours: how soon a transition is on screen, whether a page can make the
+ * control loop late, and how a ten-minute recording scrubs. Run it with `deno run -A tests/bench/dashboard.ts`.
+ */
+import { loadavg } from "node:os";
+import { conduct } from "../../src/cli/conduct.ts";
+import { inBrowser, post, serving } from "../support/browser.ts";
+import { operating, station } from "../support/browser_operator.ts";
+import { inScratch } from "../support/cli.ts";
+import { trial } from "../support/trials.ts";
+
+const ORDER = { type: "order", to: "150g", container: "plastic-cup", content: "water" };
+const WATCHED_POURS = 6;
+const SCRUBBED_FRAMES = 300;
+const LONG_S = 600;
+
+function report(what, timesMs) {
+  const sorted = timesMs.toSorted((a, b) => a - b);
+  const at = (share) => sorted[Math.ceil(share * sorted.length) - 1].toFixed(1);
+  const figures = `median ${at(0.5)} ms, 99 % within ${at(0.99)} ms, worst ${at(1)} ms`;
+  console.log(`${what}: ${figures} (${sorted.length} samples, load ${loadavg()[0].toFixed(1)})`);
+}
+
+/** Runs a pour while `meddle` runs. Gives when each transition happened, and how late each tick was. */
+async function timedPour({ address, nextTrial }, meddle = async (_isOver) => {}) {
+  const [transitionsMs, offsetsMs] = [[], []];
+  let isOver = false;
+  const pour = nextTrial(({ envelopes$, messages$ }) => {
+    envelopes$.subscribe(({ input, arrivalS }) =>
+      input.type === "tick" && offsetsMs.push(performance.now() - 1000 * arrivalS)
+    );
+    messages$.subscribe(({ type }) => type === "transition" && transitionsMs.push(Date.now()));
+  }).finally(() => isOver = true);
+  await post(address, ORDER);
+  await Promise.all([pour, meddle(() => isOver)]);
+  const promptestMs = Math.min(...offsetsMs);
+  return { transitionsMs, lateMs: offsetsMs.map((offsetMs) => offsetMs - promptestMs) };
+}
+
+async function live(rig, open) {
+  report("tick lateness, no page", (await timedPour(rig)).lateMs);
+  const page = await open(rig.address);
+  // The page draws within a frame, so a task that it posts then runs once that frame has been painted.
+  await page.evaluate(() => {
+    globalThis.paintedMs = [];
+    new MutationObserver((changes) => {
+      const added = changes.flatMap(({ addedNodes }) => [...addedNodes]).filter((li) =>
+        li.querySelector("[data-state]")
+      );
+      setTimeout(() => paintedMs.push(...added.map(() => Date.now())));
+    }).observe(document.querySelector("#log"), { childList: true });
+  });
+  const pours = [];
+  for (let i = 0; i < WATCHED_POURS; i++) pours.push(await timedPour(rig));
+  const happenedMs = pours.flatMap(({ transitionsMs }) => transitionsMs);
+  await page.waitForFunction((count) => paintedMs.length === count, happenedMs.length);
+  report("transition to painted frame", (await page.evaluate("paintedMs")).map((atMs, i) => atMs - happenedMs[i]));
+  report("tick lateness, page watching", pours.flatMap(({ lateMs }) => lateMs));
+
+  const reloading = await timedPour(rig, async (isOver) => {
+    while (!isOver()) await page.waitForTimeout(1000).then(() => page.reload());
+  });
+  report("tick lateness, page reloading each second", reloading.lateMs);
+  const debug = await page.context().newCDPSession(page);
+  await debug.send("Debugger.enable");
+  await debug.send("Debugger.pause");
+  report("tick lateness, page frozen", (await timedPour(rig)).lateMs);
+  await page.close();
+}
+
+async function recorded(path, open) {
+  const slow = trial({ to: "400g" });
+  // An arm this slow is still pouring when its time is up.
+  Object.assign(slow.setup.limits, { forwardDegPerS: 0.08, longestPourS: LONG_S });
+  const { duration_s } = await conduct(slow, { pace: "fast", interrupted: new AbortController().signal, record: path });
+  await serving(["view", path], async ({ address }) => {
+    const beganMs = performance.now();
+    const page = await open(address);
+    const [openS, megabytes] = [(performance.now() - beganMs) / 1000, Deno.statSync(path).size / 1e6];
+    console.log(`a recording of ${duration_s} s and ${megabytes.toFixed(0)} MB is read in ${openS.toFixed(1)} s`);
+    for (const label of ["30 s", "All"]) {
+      await page.selectOption("#span", { label });
+      const gapsMs = await page.evaluate(async (frames) => {
+        const scrub = document.querySelector("#scrub");
+        const timesMs = [];
+        for (let i = 0; i <= frames; i++) {
+          scrub.value = scrub.max * (i * 0.618 % 1);
+          scrub.dispatchEvent(new Event("input"));
+          await new Promise(requestAnimationFrame);
+          timesMs.push(performance.now());
+        }
+        return timesMs.slice(1).map((atMs, i) => atMs - timesMs[i]);
+      }, SCRUBBED_FRAMES);
+      report(`frame to frame, with a far jump in each and ${label} shown`, gapsMs);
+    }
+    await page.close();
+  });
+}
+
+await inBrowser(async (open) => {
+  await inScratch((dir) => recorded(`${dir}/long.mcap`, open));
+  await operating(station(), (rig) => live(rig, open));
+});
