@@ -22,14 +22,14 @@ testWith(
     inScratch(async (dir) => {
       const path = `${dir}/one.mcap`;
       // It passes through `overflow`, which is left in the instant that it is entered.
-    await record(trial({ to: "full" }), path);
+      await record(trial({ to: "full" }), path);
       const { rows, transitions } = timelineOf(openRecording(path));
       const { code } = await serving(["view", path], ({ address }) =>
         inBrowser(async (open) => {
           const page = await open(address);
           assert.equal(await page.locator("#start:visible, #stop:visible").count(), 0);
           assert.ok((await loggedStates(page)).includes("overflow"));
-        const halfWay = rows.find(({ estimatedG }) => estimatedG > 75);
+          const halfWay = rows.find(({ estimatedG }) => estimatedG > 75);
           await page.locator("#scrub").fill("2");
           await atTime(page, 2);
           const early = await pictureOf(page, "#camera");
@@ -55,7 +55,7 @@ testWith(
             await inState(page, step ?? state);
             assert.ok((await page.textContent("#log .current")).includes(why));
             const atOnce = transitions.slice(1, i + 1).filter(({ transition }) => transition.atS === atS);
-          assert.equal(await page.locator("#chart .link.taken").count(), atOnce.length);
+            assert.equal(await page.locator("#chart .link.taken").count(), atOnce.length);
           }
 
           const { x, y, width } = await page.locator("#overlay").boundingBox();

@@ -78,8 +78,10 @@ async function recorded(path, open) {
     const page = await open(address);
     const [openS, megabytes] = [(performance.now() - beganMs) / 1000, Deno.statSync(path).size / 1e6];
     console.log(`a recording of ${duration_s} s and ${megabytes.toFixed(0)} MB is read in ${openS.toFixed(1)} s`);
-    for (const label of ["30 s", "All"]) {
-      await page.selectOption("#span", { label });
+    for (const label of ["30 s", "all"]) {
+      while (!(await page.textContent("#span")).includes(label)) {
+        await page.click("#span").then(() => page.waitForTimeout(200));
+      }
       const gapsMs = await page.evaluate(async (frames) => {
         const scrub = document.querySelector("#scrub");
         const timesMs = [];

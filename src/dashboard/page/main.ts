@@ -87,7 +87,7 @@ for (const type of ["keydown", "keyup"] as const) {
   }, { capture: true });
 }
 
-byId("span").onchange = redraw;
+byId("span").onclick = redraw;
 Object.assign(byId("back"), { href: addressOf(null), hidden: !new URLSearchParams(location.search).has("trial") });
 
 listen({

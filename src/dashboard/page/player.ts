@@ -30,7 +30,7 @@ export class Player {
       ["p", () => this.#toggle()],
     ]);
     addEventListener("keydown", (event) => {
-      const isTyping = (event.target as Element).matches("#order *, select");
+      const isTyping = (event.target as Element).matches("#order *");
       if (isTyping || event.altKey || event.ctrlKey || event.metaKey || !keys.has(event.key)) return;
       event.preventDefault();
       keys.get(event.key)!();

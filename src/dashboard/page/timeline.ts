@@ -1,6 +1,6 @@
 /** The state bands and the tracks, on one time axis that scrolls to keep the playhead in view. */
 import { clamp, lerp } from "../../numbers.ts";
-import { byId, html, onChange } from "./dom.ts";
+import { byId, html, onChange, say } from "./dom.ts";
 import { Lines } from "./lines.ts";
 import { countBy, type Reel } from "./reel.ts";
 import { spectrogramView } from "./spectrogram.ts";
@@ -8,6 +8,7 @@ import { stateName } from "./words.ts";
 
 /** A live trial's axis starts this long, as its length is not known. */
 const FIRST_SPAN_S = 16;
+const ZOOMS_S = [30, 5, Infinity];
 /** The share of the axis that the playhead keeps from each end. */
 const MARGIN = 0.08;
 
@@ -27,7 +28,9 @@ function drawBands(id: string, { transitions, endS }: Reel, fromS: number, toS: 
 export function timelineView(seek: (atS: number) => void): (reel: Reel, atS: number, isLive: boolean) => void {
   const [amounts, tilts, drawSpectrogram] = [new Lines("amounts"), new Lines("tilts"), spectrogramView()];
   const overlay = byId("overlay");
-  let [fromS, spanS] = [0, FIRST_SPAN_S];
+  let [fromS, spanS, zoom] = [0, FIRST_SPAN_S, 0];
+
+  byId("span").addEventListener("click", () => zoom = (zoom + 1) % ZOOMS_S.length);
 
   overlay.onpointerdown = overlay.onpointermove = ({ buttons, clientX, pointerId }) => {
     if (buttons !== 1) return;
@@ -50,7 +53,8 @@ export function timelineView(seek: (atS: number) => void): (reel: Reel, atS: num
   return (reel, atS, isLive) => {
     const { head, rows, endS } = reel;
     const wholeS = isLive || !endS ? Math.max(FIRST_SPAN_S, endS / (1 - MARGIN)) : endS;
-    spanS = Math.min(wholeS, Number(byId<HTMLSelectElement>("span").value));
+    spanS = Math.min(wholeS, ZOOMS_S[zoom]);
+    say("span", ZOOMS_S[zoom] < Infinity ? `↔ ${ZOOMS_S[zoom]} s` : "↔ all");
     fromS = clamp(clamp(fromS, atS - (1 - MARGIN) * spanS, atS - MARGIN * spanS), 0, wholeS - spanS);
     drawTracks(reel, fromS, fromS + spanS, endS, reel.slices.length);
     drawOverview(reel, endS);
