@@ -109,12 +109,14 @@ testWith(CHROMIUM, "a real rig shows its plan and waits for Start, and its micro
     inBrowser(async (open) => {
       let trial = nextTrial(() => assert.fail("it began"));
       const page = await open(address);
-      assert.equal(await page.inputValue("#to"), "");
+      assert.deepEqual([await page.inputValue("#to"), await page.inputValue("#container")], ["", ""]);
+      await page.selectOption("#container", { label: "by its sizes…" });
+      await page.fill("#sizes", "top=80,bottom=70,height=120");
       await page.fill("#to", "300g");
       await page.press("#to", "Enter");
       assert.match(
         await page.locator("#plan:visible").textContent(),
-        /robot will move.*300 g of water.*plastic-bottle.*microphone, scale.*Largest tilt\s*\d+°/s,
+        /robot will move.*300 g of water.*top=80,bottom=70,height=120.*microphone, scale.*Largest tilt\s*\d+°/s,
       );
       await page.press("#confirm", "Space");
       assert.match((await trial).message, /Nothing moved/);

@@ -40,7 +40,7 @@ export async function dashboardOperator(
   if (setup) journal.add(headOf(setup, first.seed));
   const order = {
     to: targetText(first.to ?? setup?.target),
-    container: first.container ?? setup?.container.name ?? containers[0] ?? "",
+    container: first.container ?? setup?.container.name ?? "",
     content: first.content ?? contents[0],
   };
   const desk: Desk = { phase: "ready", isReal, notice, containers, contents, order, plan: 0, refusal: null };

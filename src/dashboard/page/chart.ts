@@ -76,10 +76,12 @@ export function lightChart(past: Transition[]): void {
     box.classList.toggle("active", last ? state === last.state || state === last.step : state === restingState);
   }
   for (const { link, group } of drawnLinks) {
-    const taken = link.arrows.filter(wasTaken).map(({ label }) => label);
+    const taken = link.arrows.filter(wasTaken);
     group.classList.toggle("taken", taken.length > 0);
+    // A transition names its event and not its guard, so where several would fit, none is singled out.
+    const label = taken.length === 1 ? taken[0].label : null;
     for (const text of group.querySelectorAll("text")) {
-      text.classList.toggle("taken", taken.includes(text.textContent!));
+      text.classList.toggle("taken", text.textContent === label);
     }
   }
 }

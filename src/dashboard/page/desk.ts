@@ -4,7 +4,8 @@ import { send } from "./connection.ts";
 import { byId, onChange, say } from "./dom.ts";
 import { factsOf } from "./words.ts";
 
-const BY_SIZES = "";
+const BY_SIZES = "=";
+const UNKNOWN = "";
 const [to, sizes] = ["to", "sizes"].map(byId<HTMLInputElement>);
 const [container, content] = ["container", "content"].map(byId<HTMLSelectElement>);
 
@@ -29,7 +30,8 @@ export function stop(): void {
 }
 
 function showSizes(): void {
-  sizes.parentElement!.hidden = container.value !== BY_SIZES;
+  sizes.required = container.value === BY_SIZES;
+  sizes.parentElement!.hidden = !sizes.required;
 }
 
 container.onchange = showSizes;
@@ -37,18 +39,19 @@ byId("stop").onclick = byId("cancel").onclick = stop;
 byId("confirm").onclick = () => start({ type: "confirm", plan: shownPlan });
 byId("order").onsubmit = (event) => {
   event.preventDefault();
-  start({ type: "order", to: to.value, container: container.value || sizes.value, content: content.value });
+  start({ type: "order", to: to.value, container: (sizes.required ? sizes : container).value, content: content.value });
 };
 
 /** Only when the program's order changes, so that what is being typed is left alone. */
 const fillForm = onChange((text: string) => {
-  const { order, containers, contents }: Desk = JSON.parse(text);
+  const { isReal, order, containers, contents }: Desk = JSON.parse(text);
   const optionsOf = (names: string[]): HTMLOptionElement[] => names.map((name) => new Option(name, name));
   container.replaceChildren(...optionsOf(containers), new Option("by its sizes…", BY_SIZES));
+  if (isReal) container.prepend(new Option("sizes unknown", UNKNOWN));
   content.replaceChildren(...optionsOf([...new Set([...contents, order.content])]));
-  const isNamed = containers.includes(order.container);
+  const isNamed = [...containers, UNKNOWN].includes(order.container);
   container.value = isNamed ? order.container : BY_SIZES;
-  if (!isNamed && order.container) sizes.value = order.container;
+  if (!isNamed) sizes.value = order.container;
   content.value = order.content;
   to.value = order.to;
   showSizes();
@@ -67,7 +70,7 @@ export function showDesk(desk: Desk, head: Head | null, isCurrent: boolean): voi
   const { phase, isReal, notice, order, containers, contents, plan, refusal } = desk;
   byId("order").hidden = byId("stop").hidden = false;
   byId("order").dataset.phase = phase;
-  fillForm(JSON.stringify({ order, containers, contents }));
+  fillForm(JSON.stringify({ isReal, order, containers, contents }));
   const fields = byId<HTMLFieldSetElement>("fields");
   const isOpen = isCurrent && phase === "ready";
   // Some browsers give a page no keys while a disabled control has the focus.
