@@ -43,8 +43,8 @@ const pouring = setup({
     isNearTarget: believes((belief, { rule, targetG, nearG }) =>
       (rule === "predict" || rule === "full") && belief.progressG + belief.stillToLandG >= targetG - nearG
     ),
-    willReachTarget: believes((belief, { rule, targetG }) =>
-      rule === "predict" && belief.progressG + belief.stillToLandG >= targetG
+    willReachTarget: believes((belief, { rule, aimG }) =>
+      rule === "predict" && belief.progressG + belief.stillToLandG >= aimG
     ),
     isSettled: believes((belief) => belief.isSettled),
     isSettledShort: believes((belief, { targetG, toleranceG, topUps, mostTopUps }) =>

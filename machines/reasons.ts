@@ -5,7 +5,7 @@ import { FULL_WINDOWS, type PouringContext } from "./pouring.ts";
 
 /** `entered` is the innermost state. */
 export function reasonFor(entered: string, left: State | null, context: PouringContext, event: AnyEventObject): string {
-  const { targetG, nearG, reason, upright, rule, standInG } = context;
+  const { targetG, aimG, nearG, reason, upright, rule, standInG } = context;
   const grams = (weightG: number): string =>
     standInG ? `${Math.round(100 * weightG / standInG)} %` : `${Math.round(weightG)} g`;
   const expected = (): string => `estimate ${grams(event.progressG)} + ${grams(event.stillToLandG)} still to land`;
@@ -15,7 +15,7 @@ export function reasonFor(entered: string, left: State | null, context: PouringC
     case "slowing":
       return `${expected()} is within ${grams(nearG)} of ${grams(targetG)}`;
     case "settling":
-      return `${expected()} reaches ${grams(targetG)}`;
+      return `${expected()} reaches ${grams(aimG)}`;
     case "topping-up":
       return `settled at ${grams(event.progressG)}, short of ${grams(targetG)}`;
     case "overflow":

@@ -40,6 +40,8 @@ export interface Setup extends Scene {
   container: Container;
   /** If not, `container` is a usual cup that only stands in for it, and grams mean nothing. See `asDescribed`. */
   isContainerKnown: boolean;
+  /** Only its capacity is known, and its sizes are a usual cup's scaled to that. */
+  hasStandInShape?: boolean;
   target: Target;
   /** `paper` stops on reading the target. `weigh` does too, and takes no notice of Full: it is for collecting overflows. */
   stopRule: "predict" | "paper" | "weigh";

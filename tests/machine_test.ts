@@ -3,7 +3,7 @@ import { createActor } from "xstate";
 import { pouringMachine } from "../machines/pouring.ts";
 import { TimerQueue } from "../src/time/timer_queue.ts";
 
-const PLAN = { rule: "predict", targetG: 150, nearG: 30, toleranceG: 3, mostTopUps: 2, longestPourS: 60 };
+const PLAN = { rule: "predict", targetG: 150, aimG: 150, nearG: 30, toleranceG: 3, mostTopUps: 2, longestPourS: 60 };
 const estimate = (progressG, more = {}) => ({
   type: "estimate",
   progressG,

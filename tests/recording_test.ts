@@ -100,15 +100,20 @@ Deno.test("the index serves other tools: Foxglove's schemas, and a chunk at leas
   );
 });
 
-const SECOND_READER = Deno.env.get("PSNN_TEST_RERUN");
+const PYTHON = Deno.env.get("PSNN_TEST_ROSBAGS_PYTHON");
 testWith(
-  { "Rerun (PSNN_TEST_RERUN)": SECOND_READER },
-  "an independent reader finds as many messages as ours",
+  { "a Python with rosbags in PSNN_TEST_ROSBAGS_PYTHON": PYTHON },
+  "an independent reader finds every message",
   async () => {
     const path = `${ROOT}/fixtures/stopped.mcap`;
-    const { success, stdout } = await new Deno.Command(SECOND_READER, { args: ["mcap", "info", path] }).output();
-    assert.ok(success);
-    assert.match(new TextDecoder().decode(stdout), new RegExp(`\\b${[...openRecording(path).entries()].length}\\b`));
+    const { stdout } = await new Deno.Command(PYTHON, {
+      args: [`${ROOT}/tests/support/second_reader.py`, path],
+      stderr: "inherit",
+    }).output();
+    const counts = JSON.parse(new TextDecoder().decode(stdout));
+    const entries = [...openRecording(path).entries()];
+    assert.equal(Object.values(counts).reduce((a, b) => a + b), entries.length);
+    assert.equal(counts["/inbox/frame"], entries.filter(({ envelope }) => envelope?.input.type === "frame").length);
   },
 );
 

@@ -1,7 +1,9 @@
 /** Runs one prepared trial to its report, recording it if asked. */
 import type { Recorder } from "../../actors/recorder.ts";
 import { runTrial, type TrialStreams } from "../../actors/trial.ts";
+import { mismatchOf } from "../../models/model.ts";
 import { copyModel, holdsModel } from "../../models/store.ts";
+import { asDescribed } from "../control/plan.ts";
 import { InputError, messageOf } from "../errors.ts";
 import { createTrialFile, keptModelDir } from "../recording/folder.ts";
 import { FORMAT_VERSION } from "../recording/format.ts";
@@ -46,6 +48,8 @@ export async function conduct(trial: Trial, how: Conduct): Promise<TrialReport> 
   const { setup, rig, simulation } = trial;
   const { path, recorder } = record ? await startRecorder(trial, record, how) : { path: null, recorder: null };
   const notes = new TrialNotes(setup);
+  const mismatch = trial.model && mismatchOf(trial.model, asDescribed(setup));
+  if (mismatch) notes.note({ type: "warning", reason: mismatch });
   const stopper = new AbortController();
   const ending = await runTrial(setup, rig, {
     pace,

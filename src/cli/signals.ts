@@ -1,18 +1,29 @@
 const MEANINGS = { SIGINT: "Ctrl-C", SIGTERM: "SIGTERM", SIGHUP: "a closed terminal" } as const;
 
 /**
- * Runs `job` with the signals that would kill the program turned into an abort, whose reason names the signal.
- * More signals change nothing, so that impatience cannot cut a safe ending short.
+ * Runs `job` with all that would kill the program turned into an abort, whose reason names the cause. More signals
+ * change nothing, so that impatience cannot cut a safe ending short. An uncaught error is thrown once the job is done.
  */
 export async function interruptibly<T>(job: (interrupted: AbortSignal) => Promise<T>): Promise<T> {
   const controller = new AbortController();
-  const listeners = Object.entries(MEANINGS)
-    .filter(([signal]) => Deno.build.os !== "windows" || signal === "SIGINT")
-    .map(([signal, meaning]) => [signal as Deno.Signal, (): void => controller.abort(meaning)] as const);
-  for (const listener of listeners) Deno.addSignalListener(...listener);
-  try {
-    return await job(controller.signal);
-  } finally {
-    for (const listener of listeners) Deno.removeSignalListener(...listener);
+  using cleanUp = new DisposableStack();
+  for (const [name, meaning] of Object.entries(MEANINGS)) {
+    if (Deno.build.os === "windows" && name !== "SIGINT") continue;
+    const listener = [name as Deno.Signal, (): void => controller.abort(meaning)] as const;
+    Deno.addSignalListener(...listener);
+    cleanUp.defer(() => Deno.removeSignalListener(...listener));
   }
+  const uncaught: unknown[] = [];
+  const onUncaught = (event: Event): void => {
+    event.preventDefault();
+    uncaught.push(event instanceof ErrorEvent ? event.error : (event as PromiseRejectionEvent).reason);
+    controller.abort("an error in the program");
+  };
+  for (const type of ["error", "unhandledrejection"]) {
+    addEventListener(type, onUncaught);
+    cleanUp.defer(() => removeEventListener(type, onUncaught));
+  }
+  const result = await job(controller.signal);
+  if (uncaught.length) throw uncaught[0];
+  return result;
 }

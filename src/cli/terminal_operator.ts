@@ -1,5 +1,7 @@
 /** Shows a series of trials in the terminal. */
 import type { Observable } from "rxjs";
+import { mismatchOf } from "../../models/model.ts";
+import { asDescribed } from "../control/plan.ts";
 import type { Estimate, Message, Setup } from "../messages.ts";
 import { mean } from "../numbers.ts";
 import { capacityG, targetG } from "../physics/target.ts";
@@ -55,6 +57,7 @@ export function describeTrial(report: TrialReport): string {
     spilled_g && `SPILLED ${grams(spilled_g)}`,
     !upright && "THE SOURCE IS NOT UPRIGHT",
     recording && `recorded in ${recording}`,
+    ...report.warnings.map((warning) => `warning: ${warning}`),
   ];
   return `${outcome}${reason ? ` (${reason})` : ""}: ${parts.filter(Boolean).join(", ")}`;
 }
@@ -90,14 +93,18 @@ export function terminalOperator(
     refuse: (error) => {
       throw error;
     },
-    confirm: ({ setup }) => {
+    confirm: ({ setup, model }) => {
+      const mismatch = model && mismatchOf(model, asDescribed(setup));
+      if (mismatch && !reports.length) console.error(`warning: ${mismatch}`);
       if (showsProgress) terminal.print(`${describeSetup(setup)}\n`);
       return Promise.resolve(true);
     },
     watch: ({ setup }, { messages$ }) => showsProgress ? showProgress(terminal, setup, messages$) : undefined,
     finish: (report) => {
       reports.push(report);
-      const lead = showsProgress ? "\n" : `seed ${report.seed}, ${report.content} into ${report.container}, `;
+      const lead = showsProgress
+        ? "\n"
+        : `seed ${report.seed}, ${report.content} into ${report.container}, ${report.fault ? `${report.fault}, ` : ""}`;
       terminal.print(style.json ? JSON.stringify(report) : lead + describeTrial(report));
     },
     close: () => {

@@ -2,12 +2,13 @@
 import type { Estimate, Mode, Setup } from "../messages.ts";
 import { approach, clamp } from "../numbers.ts";
 import { capacityMl } from "../physics/container.ts";
-import { lipAt, tiltForFlowDeg } from "../physics/lip.ts";
+import { BREAKING_HEAD_MM, lipAt, tiltForFlowDeg } from "../physics/lip.ts";
 import { targetG } from "../physics/target.ts";
 import { TICK_S } from "../units.ts";
 
-/** The last grams go slowly, as every error of timing is multiplied by the flow. The ear needs enough to hear. */
-const FINISH_ML_PER_S = { byScale: 5, byEar: 10 };
+/** The last grams go slowly, as every error of timing is multiplied by the flow. The ear needs enough to hear,
+ * and a grain enough to keep sliding. */
+const FINISH_ML_PER_S = { trickle: 5, stream: 10 };
 /** The flow tapers so that what is left would always take this long. A grain may slide all at once. */
 const TAPER_S = { liquid: 0.9, grain: 2 };
 /** How far short of flowing the source waits while the sensors settle. */
@@ -23,7 +24,7 @@ export class Controller {
   constructor(private readonly setup: Setup) {
     const { sensors, lagS, armLagS, content, container } = setup;
     this.#targetMl = targetG(setup) / content.densityGPerMl;
-    this.#finishMlPerS = sensors.includes("scale") ? FINISH_ML_PER_S.byScale : FINISH_ML_PER_S.byEar;
+    this.#finishMlPerS = FINISH_ML_PER_S[sensors.includes("scale") && !content.reposeDeg ? "trickle" : "stream"];
     // Faster than this, the windows that confirm Full would take up the room that is left above it.
     this.#fullFlowMlPerS = clamp(capacityMl(container) / 12, 4, 45);
     this.#finishMlPerS = Math.min(this.#finishMlPerS, this.#fullFlowMlPerS);
@@ -53,7 +54,7 @@ export class Controller {
       : clamp(leftMl / TAPER_S[content.reposeDeg ? "grain" : "liquid"], this.#finishMlPerS, mostMlPerS);
     // The arm will get there only after its lag, and by then the source holds less.
     const heldMl = source.heldMl - armLagS * estimate.flowGPerS / content.densityGPerMl / source.sizeRatio;
-    return tiltForFlowDeg(this.setup, { ...source, heldMl }, flowMlPerS);
+    return tiltForFlowDeg(this.setup, { ...source, heldMl }, flowMlPerS, estimate.flowGPerS ? 0 : BREAKING_HEAD_MM);
   }
 
   /** How full the source is stays unknown until it flows, so the lip is lowered through its volume at a steady rate. */

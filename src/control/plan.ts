@@ -7,6 +7,8 @@ import { capacityG, targetG } from "../physics/target.ts";
 export interface Plan {
   rule: Setup["stopRule"] | "full";
   targetG: number;
+  /** A grain goes in bursts, so it is aimed a little short. */
+  aimG: number;
   /** With this little left to pour, the pour is near its target. */
   nearG: number;
   /** A stream cannot be started and stopped for much less than twice this, so a smaller shortfall is left. */
@@ -22,8 +24,9 @@ export function planOf(setup: Setup): Plan {
   return {
     rule: setup.target.unit === "full" && setup.stopRule !== "weigh" ? "full" : setup.stopRule,
     targetG: targetG(setup),
+    aimG: targetG(setup) - (setup.content.reposeDeg ? 3 : 0),
     nearG: capacityG(setup.container, setup.content) * (isHand ? 0.2 : 0.07),
-    toleranceG: 3,
+    toleranceG: setup.content.reposeDeg ? 6 : 3,
     standInG: setup.isContainerKnown ? null : capacityG(setup.container, setup.content),
     mostTopUps: isHand ? 0 : 2,
     longestPourS: setup.limits.longestPourS,
@@ -45,5 +48,7 @@ export function describedOrUsual(container: Container | null): Pick<Setup, "cont
 
 /** What a model is opened with: it must not be told the sizes of a stand-in. */
 export function asDescribed(told: Scene | Setup): Scene {
-  return "isContainerKnown" in told && !told.isContainerKnown ? { ...told, container: null } : told;
+  return "isContainerKnown" in told && (!told.isContainerKnown || told.hasStandInShape)
+    ? { ...told, container: null }
+    : told;
 }

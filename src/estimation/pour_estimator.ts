@@ -20,7 +20,7 @@ const INTERVAL_SPREADS = 3.29;
 /** Less than this is no flow worth waiting for. */
 const TRICKLE_ML_PER_S = 0.5;
 /** Windows of pouring that make a first flow certain by ear, and of quiet that show it was some other sound. */
-const CONFIRMING_WINDOWS = 3;
+const CONFIRMING_WINDOWS = 5;
 const REFUTING_WINDOWS = 4;
 /** The level is kept this many standard deviations below the rim. */
 const RIM_SPREADS = 2.3;
@@ -53,6 +53,7 @@ export class PourEstimator {
   #hasStarted = false;
   #levelDb: number | null = null;
   #reading: Reading | null = null;
+  #unsureWindows = 0;
   #heardAtS = -Infinity;
   #busyAtS = 0;
   #notTippedOutAtS = 0;
@@ -131,12 +132,18 @@ export class PourEstimator {
     let weight = 0;
     if (!isHeardPouring(reading)) this.#hearQuiet();
     else if (this.#canFlow) {
-      const flow = this.#flow ??= this.#flowSince(leftLipAtS - 0.8 * WINDOW_S, 0.12, nowS);
+      // A faint pour is suspected for some windows before it is believed.
+      const unsureS = WINDOW_S * Math.min(8, this.#unsureWindows);
+      const flow = this.#flow ??= this.#flowSince(
+        leftLipAtS - 0.8 * WINDOW_S - 0.7 * unsureS,
+        0.12 + 0.4 * unsureS,
+        nowS,
+      );
       flow.pouringWindows++;
       this.#heardAtS = nowS;
       if (width < 1) weight = flow.filter.hear(containedMl, spreadMl, nowS - leftLipAtS).gains[POURED_ML];
     }
-    // A faint pour is doubted more often than silence is.
+    this.#unsureWindows = reading.pouring > 0.1 && this.#canFlow ? this.#unsureWindows + 1 : 0;
     if (reading.pouring > 0.25 && !this.health.works("scale")) this.#unseen.vouch(this.#flow?.filter.source ?? null);
     this.views = {
       ...this.views,
@@ -176,7 +183,8 @@ export class PourEstimator {
       source: filter?.source ?? null,
       isSettled,
       isMasked: !filter && this.#masking.isSuspected,
-      isSourceEmpty: (isUnaccounted && !isHeard) || (isSettled && nowS - this.#notTippedOutAtS > catchUpS),
+      isSourceEmpty: (isUnaccounted && !isHeard && (!hasScale || this.#flow!.weighedG > 0)) ||
+        (isSettled && nowS - this.#notTippedOutAtS > catchUpS),
     };
   }
 
@@ -221,7 +229,7 @@ export class PourEstimator {
     if (!this.#flow || !isConfirmed(this.#flow)) return false;
     const { ml, mlPerS } = this.#unseen;
     const hasScale = this.health.works("scale");
-    const stutterMl = hasScale ? (this.setup.content.reposeDeg ? 70 : 35) : 0.17 * this.#holdsMl;
+    const stutterMl = hasScale ? (this.setup.content.reposeDeg ? 90 : 35) : 0.17 * this.#holdsMl;
     // By ear the estimate coasts on the tilt, and so keeps clear of the rim by itself.
     const roomMl = hasScale ? this.#holdsMl - this.#amounts.containedMl : Infinity;
     return ml > stutterMl || (ml > 10 && ml + 0.6 * mlPerS > 0.7 * roomMl);

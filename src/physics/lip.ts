@@ -38,10 +38,18 @@ export function lipFlowMlPerS(lip: Lip, heldMl: number, lipRatio: number): numbe
 }
 
 /** The tilt that gives a flow, or the largest allowed if the source has too little left for it. */
-export function tiltForFlowDeg(told: Told, { heldMl, lipRatio }: SourceBelief, flowMlPerS: number): number {
+export function tiltForFlowDeg(
+  told: Told,
+  { heldMl, lipRatio }: SourceBelief,
+  flowMlPerS: number,
+  leastHeadMm = 0,
+): number {
   return bisect(
     0,
     told.limits.maxTiltDeg,
-    (tiltDeg) => lipFlowMlPerS(lipAt(told, tiltDeg), heldMl, lipRatio) > flowMlPerS,
+    (tiltDeg) => {
+      const lip = lipAt(told, tiltDeg);
+      return headMm(lip, heldMl) > leastHeadMm && lipFlowMlPerS(lip, heldMl, lipRatio) > flowMlPerS;
+    },
   );
 }

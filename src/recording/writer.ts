@@ -46,6 +46,8 @@ export class TrialWriter {
     let position = 0n;
     this.#mcap = new McapWriter({
       writable: { position: () => position, write: (bytes) => (position += BigInt(bytes.length), disk.write(bytes)) },
+      // Some readers take channel 0 for no channel.
+      startChannelId: 1,
       compressChunk: (chunk) => ({ compression: "zstd", compressedData: zstdCompressSync(chunk) }),
       // The library has no flush, and ends a chunk only when it outgrows this. So this shrinks when time is up.
       chunkSize: { valueOf: () => this.#isChunkDue ? 0 : Infinity } as unknown as number,

@@ -12,7 +12,6 @@ import {
   of,
   share,
   take,
-  takeWhile,
   tap,
   timer,
 } from "rxjs";
@@ -47,8 +46,8 @@ export function simulatedRig(world: World, sensors: Sensor[], clock: TimerQueue,
   const jumpS = jump.pick([-1, 1]) * jump.logBetween(2, 3600);
   const every = <Sample>(ticks: number, endedBy: FaultKind, sample: (atS: number) => Sample): Observable<Sample> =>
     steps$.pipe(
-      takeWhile(() => !world.has(endedBy)),
-      filter((step) => (step + 1) % ticks === 0),
+      // A device that has gone says nothing, not even that it has.
+      filter((step) => (step + 1) % ticks === 0 && !world.has(endedBy)),
       map(() => sample(clock.nowS + (world.has("clock-jump") ? jumpS : 0))),
     );
   const report = (kind: FaultKind, device: DeviceStatus["device"], detail: string): Observable<DeviceStatus> =>

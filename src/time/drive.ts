@@ -18,6 +18,11 @@ export async function drive(
     // Deadlines count from the start, so that one late tick does not delay the rest.
     if (pace === "real") await setTimeout(Math.max(0, beganMs + tick * TICK_S * 1000 - performance.now()));
     else if (tick % ticksPerWindow === 0) await Promise.all([setImmediate(), catchUp?.()]);
-    clock.advanceTo(fromS + tick * TICK_S);
+    try {
+      clock.advanceTo(fromS + tick * TICK_S);
+    } catch (error) {
+      // Time must go on, or the arm could not be brought back.
+      reportError(error);
+    }
   }
 }

@@ -14,6 +14,8 @@ export interface Stock {
   recordedNoises: Float32Array[];
   madeUpNoises: Float32Array[];
   hiss: Float32Array;
+  /** How far a pour may be shifted in pitch. Adapting to one container needs its true pitch. */
+  mostShiftBands?: number;
 }
 
 export interface Label {
@@ -32,7 +34,7 @@ export interface Example {
 
 const BANDS = LOG_BANDS.bands;
 const BAND_RATIO = bandCentreHz(LOG_BANDS, 1) / bandCentreHz(LOG_BANDS, 0);
-const SIMULATED_SHARE = 0.35;
+const SIMULATED_SHARE = 0.55;
 const NO_POUR_SHARE = 0.08;
 
 /** Containers with few pours come up more often than their share, but not as often as those with many. */
@@ -62,6 +64,9 @@ function equaliser(random: Random, depthDb: number): Float32Array {
     const [size, centre, width] = [random.between(-7, 10), random.between(0, BANDS), random.logBetween(0.6, 3)];
     add((band) => size / (1 + ((band - centre) / width) ** 2));
   }
+  // Nearby surfaces cut fine stripes, by which a network could otherwise tell its training rooms and cups apart.
+  const stripesDb = random.between(0, 0.8 * depthDb);
+  add((band) => stripesDb * Math.min(1, 0.3 + band / 50) * random.noise());
   const [lowCut, highCut] = [random.between(-60, 25), random.between(76, 200)];
   add((band) => -0.9 * Math.max(0, lowCut - band) - 3 * Math.max(0, band - highCut));
   return db.map(powerOfDb);
@@ -104,6 +109,17 @@ function addNoise(random: Random, power: Float32Array, noise: Float32Array, leve
   }
 }
 
+/** Wipes the detail from a stretch of bands, so that no one feature is relied on. */
+function blur(random: Random, power: Float32Array): void {
+  const width = random.integer(4, 16);
+  const from = random.integer(0, BANDS - width);
+  for (let row = from; row < power.length; row += BANDS) {
+    let sum = 0;
+    for (let band = 0; band < width; band++) sum += Math.sqrt(power[row + band]);
+    power.fill((sum / width) ** 2, row, row + width);
+  }
+}
+
 /** As a phone does: turns loud stretches down and quiet ones up. */
 function compress(random: Random, power: Float32Array): void {
   const strength = random.between(0.2, 0.7);
@@ -125,7 +141,8 @@ export function makeExample(random: Random, stock: Stock, windows: number): Exam
   const silence: Moment = { frame: null, gain: 0, fill: 0, isPouring: false };
   const moments = hasPour ? retimed(random, clip, frames) : new Array<Moment>(frames).fill(silence);
   // A smaller container of the same shape makes the same sound, higher.
-  const shift = random.integer(-5, 5);
+  const { mostShiftBands = 6 } = stock;
+  const shift = random.integer(-mostShiftBands, mostShiftBands);
   const pitchRatio = BAND_RATIO ** shift;
   const container = clip.container && resized(clip.container, 1 / pitchRatio, 1 / pitchRatio);
   addPour(random, power, clip, moments, shift);
@@ -144,6 +161,7 @@ export function makeExample(random: Random, stock: Stock, windows: number): Exam
       );
     }
   }
+  for (let blurs = random.pick([0, 0, 1, 2]); blurs > 0; blurs--) blur(random, power);
   if (random.chance(0.15)) compress(random, power);
 
   const labels = Array.from({ length: windows }, (_, window): Label => {

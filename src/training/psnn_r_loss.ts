@@ -21,9 +21,10 @@ const WINDOWS_PER_BATCH = 1920;
 const SEQUENCE_WINDOWS = [80, 80, 80, 160];
 const DROPOUT = 0.1;
 
-/** The quantile that each output but the last is to find, and how much it counts. */
-const QUANTILES = [0.5, 0.05, 0.95, 0.5, 0.5];
-const IMPORTANCE = [2, 1.5, 1.5, 1, 0.3];
+/** The quantile that each output but the last is to find, and how much it counts. The interval is taught wider than
+ * nine in ten, because a container that was never heard is missed more often than one that was. */
+const QUANTILES = [0.5, 0.02, 0.98, 0.5, 0.5];
+const IMPORTANCE = [2, 2, 2, 1, 0.5];
 const POURING_IMPORTANCE = 0.1;
 /** Between pours the level should hold, but it is during one that it matters. */
 const RESTING_SHARE = 0.25;

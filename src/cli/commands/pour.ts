@@ -28,8 +28,14 @@ export const pourCommands: Command[] = [
     .option("--yes", "on a real rig, start each trial without waiting for Enter")
     .option("--dry-run", "on a real arm, go through the motion slowly with an empty source")
     .option("--ui", "serve the live dashboard, which waits for Start")
-    .option("--port <n>", "the dashboard's port", wholeNumber("--port", 0, 65_535))
-    .option("--host <address>", "where the dashboard listens (default: this computer only)")
+    .addOption(
+      new Option("--port <n>", "the dashboard's port").argParser(wholeNumber("--port", 0, 65_535)).implies({
+        ui: true,
+      }),
+    )
+    .addOption(
+      new Option("--host <address>", "where the dashboard listens (default: this computer only)").implies({ ui: true }),
+    )
     .option("--record <path>", "record into a folder, or into one .mcap file (a real rig: trials/)")
     .addOption(new Option("--pourer <who>", "who pours in the simulator").choices(["robot", "hand"]).conflicts("rig"))
     .addOption(
@@ -41,11 +47,10 @@ export const pourCommands: Command[] = [
         "rig",
       ),
     )
-    .option(
-      "--trials <n>",
-      "how many pours; simulated ones take consecutive seeds",
-      wholeNumber("--trials", 1, 1_000_000),
-      1,
+    .addOption(
+      new Option("--trials <n>", "how many pours; simulated ones take consecutive seeds").argParser(
+        wholeNumber("--trials", 1, 1_000_000),
+      ).default(1).conflicts("ui"),
     )
     .addOption(seedOption("draws the first trial's source, lags, room and noise"))
     .addOption(

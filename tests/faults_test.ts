@@ -1,0 +1,108 @@
+import assert from "node:assert/strict";
+import { FAULT_KINDS } from "../src/simulator/faults.ts";
+import { campaignTrial } from "./support/campaign.ts";
+import { assertNear } from "./support/checks.ts";
+import { psnn, ROOT } from "./support/cli.ts";
+import { run, trial } from "./support/trials.ts";
+
+const campaign = (count, hasFault) => Array.fromAsync({ length: count }, (_, i) => campaignTrial(i + 1, hasFault));
+const failures = (trials) =>
+  trials.filter(({ wrongs }) => wrongs.length).map(({ wrongs, command }) => `${wrongs}: ${command}`);
+
+Deno.test("300 seeded trials with a fault each end upright, unspilled, and never far off while claiming success", async () => {
+  const trials = await campaign(300, true);
+  assert.equal(new Set(trials.map(({ kind }) => kind)).size, FAULT_KINDS.length);
+  assert.deepEqual(failures(trials), []);
+});
+
+Deno.test("without faults, at most 1 trial in 200 is ended by a false alarm", async () => {
+  const failed = failures(await campaign(200, false));
+  assert.ok(failed.length <= 1 && failed.every((line) => line.startsWith("false alarm:")), failed.join("\n"));
+});
+
+// Each strikes in mid-flow, with all sensors steering.
+const REACTIONS = {
+  "mic-gone": ["reached", /microphone sends no sound/],
+  "mic-silent": ["reached", /pure silence/],
+  "mic-clipping": ["reached", /clipping/],
+  "loud-noise": ["reached", /^$/],
+  "camera-gone": ["reached", /picture has stopped/],
+  "camera-frozen": ["reached", /picture has stopped/],
+  "scale-gone": ["reached", /scale sends no weight/],
+  "scale-frozen": ["fault", /heard but not weighed/],
+  "scale-bump": ["reached", /^$/],
+  "cup-missing": ["fault", /heard but not weighed/],
+  "cup-removed": ["fault", /heard but not weighed|weight jumped/],
+  "cup-prefilled": ["reached", /^$/],
+  "source-empty": ["source-empty", /nothing more arrives/],
+  "arm-stall": ["fault", /does not follow.*did not come back upright/],
+  "arm-collision": ["fault", /hit something/],
+  "link-lost": ["fault", /stopped reporting.*did not come back upright/],
+  "estop": ["fault", /e-stop.*did not come back upright/],
+  "inference-slow": ["fault", /cannot keep up/],
+  "inference-nan": ["reached", /not a number/],
+  "clock-jump": ["fault", /clock jumped/],
+  "disk-full": ["fault", /cannot be written/],
+};
+
+Deno.test("each fault gets its own reaction and message", async () => {
+  for (const kind of FAULT_KINDS) {
+    const { lines } = await psnn(["pour", "--json", "--to", "200g", "--fault", `${kind}@6.5`]);
+    const [{ outcome, reason, warnings, poured_g, spilled_g }] = lines();
+    assert.equal(outcome, REACTIONS[kind][0], `${kind}: ${reason}`);
+    assert.match([...warnings, reason ?? ""].join(""), REACTIONS[kind][1], kind);
+    if (outcome === "reached") assertNear(poured_g, 200, kind === "scale-gone" ? 40 : 5, kind);
+    assert.ok(spilled_g <= (kind.startsWith("cup-") ? 120 : 0), `${kind} spilled ${spilled_g} g`);
+  }
+});
+
+Deno.test("by ear alone, noise that could hide the first flow ends the pour before it", async () => {
+  const { ending, truth } = await run(trial({ sensors: ["mic"], fault: { kind: "loud-noise", atS: 0 } }));
+  assert.match(ending.reason, /would drown a pour/);
+  assert.equal(truth.pouredG, 0);
+});
+
+Deno.test("a container that was not empty is heard, and is filled to the level rather than by it", async () => {
+  const { ending, truth } = await run(
+    trial({ seed: 3, to: "75%", container: "glass-bottle", fault: { kind: "cup-prefilled", atS: 0 } }),
+  );
+  assert.ok(truth.startG > 0.3 * truth.capacityG);
+  assert.equal(ending.outcome, "reached");
+  assertNear((truth.startG + truth.pouredG) / truth.capacityG, 0.75, 0.1);
+});
+
+Deno.test("a source of unknown size is taken for a large one, and poured more slowly and nearly as well", async () => {
+  const [known, unknown] = [trial(), trial()];
+  unknown.setup.source = null;
+  const [quick, slow] = [await run(known), await run(unknown)];
+  assert.ok(slow.ending.atS > quick.ending.atS + 2);
+  assertNear(slow.truth.pouredG, 150, 8);
+});
+
+Deno.test("an uncaught error in mid-pour tilts back before it is thrown", async () => {
+  // In a process of its own, as the test runner would catch the error first.
+  const script = `
+    import { interruptibly } from "./src/cli/signals.ts";
+    import { run, trial } from "./tests/support/trials.ts";
+    const pouring = trial();
+    pouring.rig.clock.setTimeout(() => { throw new Error("planted"); }, 7000);
+    await interruptibly((interrupted) => run(pouring, undefined, { interrupted }))
+      .finally(() => console.log(JSON.stringify(pouring.world.truth)));`;
+  const { code, stdout, stderr } = await new Deno.Command(Deno.execPath(), { args: ["eval", script], cwd: ROOT })
+    .output();
+  const { pouredG, tiltDeg } = JSON.parse(new TextDecoder().decode(stdout));
+  assert.ok(pouredG > 0 && pouredG < 100 && tiltDeg < 1.1);
+  assert.match(new TextDecoder().decode(stderr), /planted/);
+  assert.equal(code, 1);
+});
+
+Deno.test("200 people told to pour to 75 %, by ear alone and with no sizes, spill nothing", async () => {
+  const { lines } = await psnn(
+    "pour --json --pourer hand --use mic --hide-container --container random --to 75% --trials 200".split(" "),
+  );
+  assert.equal(lines().length, 200);
+  assert.deepEqual(lines().filter(({ spilled_g }) => spilled_g).map(({ seed }) => seed), []);
+  assert.ok(
+    lines().reduce((sum, { poured_g, capacity_g }) => sum + Math.abs(poured_g / capacity_g - 0.75), 0) / 200 < 0.1,
+  );
+});

@@ -1,0 +1,51 @@
+/** Seeded trials over every sensor set, content, container and target up to 80 %, and what would be wrong with each. */
+import { conduct } from "../../src/cli/conduct.ts";
+import { Random } from "../../src/random.ts";
+import { trial } from "./trials.ts";
+
+const SENSOR_SETS = ["mic", "scale", "mic,scale", "mic,camera", "camera,scale", "mic,camera,scale"];
+
+export async function campaignTrial(seed, hasFault) {
+  const random = new Random(seed, "campaign");
+  const use = random.pick(SENSOR_SETS);
+  const to = random.chance(0.5) ? `${random.integer(20, 80)}%` : `${random.integer(50, 200)}g`;
+  const pouring = trial({
+    seed,
+    to,
+    sensors: use.split(","),
+    container: "random",
+    content: "random",
+    fault: hasFault ? "random" : undefined,
+  });
+  let frozeBeforeFlow = false;
+  const report = await conduct(pouring, {
+    pace: "fast",
+    interrupted: new AbortController().signal,
+    watch: ({ messages$ }) =>
+      messages$.subscribe(({ type, source }) => frozeBeforeFlow = type === "estimate" ? !source : frozeBeforeFlow),
+  });
+  const kind = pouring.simulation.fault?.kind;
+  const hears = use.includes("mic");
+  const isArmStuck = ["arm-stall", "link-lost", "estop"].includes(kind);
+  // No controller could know of these, or act on them.
+  const exception = isArmStuck
+    ? "an arm that cannot move"
+    : kind === "cup-missing" || kind === "cup-removed"
+    ? "a missing or removed cup"
+    : kind === "cup-prefilled" && !hears
+    ? "a prefilled cup with only a scale"
+    : kind === "scale-frozen" && !hears && frozeBeforeFlow
+    ? "the only sensor frozen before the first flow"
+    : null;
+  const wrongs = [
+    !isArmStuck && !(report.upright && pouring.world.truth.tiltDeg < 1.5) && "not upright",
+    !exception && report.spilled_g > 0 && "spilled",
+    !exception && report.outcome === "reached" && Math.abs(report.poured_g - report.target_g) > report.capacity_g / 4 &&
+    "far off",
+    !hasFault && report.outcome !== "reached" && "false alarm",
+  ].filter(Boolean);
+  const command = `deno task pour --seed ${seed} --to ${to} --use ${use} --container random --content random${
+    hasFault ? " --fault random" : ""
+  }`;
+  return { report, kind, exception, wrongs, command };
+}
