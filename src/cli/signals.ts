@@ -1,3 +1,5 @@
+import process from "node:process";
+
 const MEANINGS = { SIGINT: "Ctrl-C", SIGTERM: "SIGTERM", SIGHUP: "a closed terminal" } as const;
 
 /**
@@ -13,6 +15,8 @@ export async function interruptibly<T>(job: (interrupted: AbortSignal) => Promis
     Deno.addSignalListener(...listener);
     cleanUp.defer(() => Deno.removeSignalListener(...listener));
   }
+  // TensorFlow.js's WebAssembly loader adds handlers that end the program on the spot.
+  process.removeAllListeners("uncaughtException").removeAllListeners("unhandledRejection");
   const uncaught: unknown[] = [];
   const onUncaught = (event: Event): void => {
     event.preventDefault();

@@ -25,6 +25,9 @@ const REFUTING_WINDOWS = 4;
 /** The level is kept this many standard deviations below the rim. */
 const RIM_SPREADS = 2.3;
 const FULL_TO_RIM = 0.08;
+/** How much may go unweighed because the stream has stuck, and what share of the container may go unheard. */
+const STUTTER_ML = { liquid: 20, grain: 80 };
+const UNHEARD_SHARE = 0.17;
 const NOTHING: Amounts = { pouredMl: 0, pouredSpreadMl: 0, containedMl: 0, containedSpreadMl: 0 };
 
 /** A flow that has been noticed, and what speaks for and against its being real. */
@@ -54,6 +57,7 @@ export class PourEstimator {
   #levelDb: number | null = null;
   #reading: Reading | null = null;
   #unsureWindows = 0;
+  #unweighedMl = 0;
   #heardAtS = -Infinity;
   #busyAtS = 0;
   #notTippedOutAtS = 0;
@@ -100,7 +104,12 @@ export class PourEstimator {
       },
     );
     if (verdict === "disturbed") this.health.raise("scale-disturbed");
-    if (verdict !== "sound") return void (this.#busyAtS = nowS);
+    if (verdict !== "sound") {
+      this.#busyAtS = nowS;
+      // A weight that has dropped may be a container that has gone. One that has leapt is more likely a hand.
+      if (verdict === "low") this.#unweighedMl = this.#unseen.ml;
+      return;
+    }
 
     const { addedG, noiseG } = scale;
     const trueAtS = atS - lagS.scale;
@@ -118,6 +127,7 @@ export class PourEstimator {
       this.#unseen.vouch(flow.filter.source);
       this.#busyAtS = Math.max(this.#busyAtS, trueAtS);
     }
+    this.#unweighedMl = this.#unseen.ml;
   }
 
   hear(reading: Reading, endS: number, nowS: number): void {
@@ -228,11 +238,13 @@ export class PourEstimator {
   get #isUnaccounted(): boolean {
     if (!this.#flow || !isConfirmed(this.#flow)) return false;
     const { ml, mlPerS } = this.#unseen;
-    const hasScale = this.health.works("scale");
-    const stutterMl = hasScale ? (this.setup.content.reposeDeg ? 90 : 35) : 0.17 * this.#holdsMl;
     // By ear the estimate coasts on the tilt, and so keeps clear of the rim by itself.
-    const roomMl = hasScale ? this.#holdsMl - this.#amounts.containedMl : Infinity;
-    return ml > stutterMl || (ml > 10 && ml + 0.6 * mlPerS > 0.7 * roomMl);
+    if (!this.health.works("scale")) return ml > UNHEARD_SHARE * this.#holdsMl;
+    const { content, lagS } = this.setup;
+    const stutterMl = STUTTER_ML[content.reposeDeg ? "grain" : "liquid"] + mlPerS * lagS.scale;
+    const roomMl = this.#holdsMl - this.#amounts.containedMl;
+    // A slow scale is judged only when it speaks, unless the rim is near.
+    return this.#unweighedMl > stutterMl || (ml > 10 && ml + 0.6 * mlPerS > 0.7 * roomMl);
   }
 
   #hearQuiet(): void {
@@ -262,6 +274,7 @@ export class PourEstimator {
 
   #forgetFlow(): void {
     this.#flow = null;
+    this.#unweighedMl = 0;
     this.#unseen.vouch(null);
   }
 }

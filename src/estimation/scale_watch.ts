@@ -37,14 +37,14 @@ export class ScaleWatch {
     weightG: number,
     atS: number,
     expected: { addedG: number; doubtG: number } | null,
-  ): "sound" | "odd" | "disturbed" {
+  ): "sound" | "low" | "high" | "disturbed" {
     const addedG = weightG - mean(this.#emptyG);
     const slackG = 3 + 2 * this.stepG;
-    const isOdd = expected
-      ? addedG > expected.addedG + expected.doubtG + slackG ||
-        addedG < Math.min(this.addedG, expected.addedG - expected.doubtG) - slackG
-      : addedG < -slackG || addedG > slackG + FASTEST_G_PER_S * Math.min(0.2, atS - this.#last.atS);
-    if (isOdd) return atS - (this.#oddSinceS ??= atS) > LONGEST_KNOCK_S ? "disturbed" : "odd";
+    const leastG = expected ? Math.min(this.addedG, expected.addedG - expected.doubtG) : 0;
+    const mostG = expected ? expected.addedG + expected.doubtG : FASTEST_G_PER_S * Math.min(1, atS - this.#last.atS);
+    if (addedG < leastG - slackG || addedG > mostG + slackG) {
+      return atS - (this.#oddSinceS ??= atS) > LONGEST_KNOCK_S ? "disturbed" : addedG < leastG ? "low" : "high";
+    }
     this.#oddSinceS = null;
     this.#last = { addedG, atS };
     return "sound";
