@@ -2,7 +2,9 @@ import assert from "node:assert/strict";
 import { setTimeout } from "node:timers/promises";
 import { mean } from "../src/numbers.ts";
 import { assertNear, assertRefused } from "./support/checks.ts";
-import { psnn, psnnUntil } from "./support/cli.ts";
+import { inScratch, psnn, psnnUntil } from "./support/cli.ts";
+import { FFMPEG, testWith } from "./support/peers.ts";
+import { pourSound, writeSound } from "./support/sounds.ts";
 
 async function pours(...args) {
   const { code, lines, stderr } = await psnn(["pour", "--json", ...args]);
@@ -76,6 +78,23 @@ Deno.test("the paper's rule overshoots, as it stops only on reading the target",
   assert.ok(poured_g > 141.7 + 10);
   assert.deepEqual(states, ["idle", "pouring", "returning", "idle"]);
 });
+
+testWith(FFMPEG, "--sounds takes the cup from pours.csv, and steers by its recording", () =>
+  inScratch(async (dir) => {
+    const { samples, startS, endS } = pourSound(1);
+    await writeSound(`${dir}/a.wav`, samples);
+    await writeSound(`${dir}/hush.wav`, samples.map(() => 0));
+    const rows = [["a.wav", "loud"], ["hush.wav", "silent"]].map((row) => `${row},mug,${startS},${endS},80,60,110`);
+    await Deno.writeTextFile(
+      `${dir}/pours.csv`,
+      ["file,split,container,start_s,end_s,top_mm,bottom_mm,height_mm", ...rows].join("\n"),
+    );
+    const pour = (split) => pours("--use", "mic", "--to", "50%", "--sounds", dir, "--split", split);
+    const [heard] = await pour("loud");
+    assert.deepEqual([heard.outcome, heard.container], ["reached", "mug"]);
+    assertNear(heard.poured_g / heard.capacity_g, 0.5, 0.1);
+    assert.notEqual((await pour("silent"))[0].outcome, "reached");
+  }));
 
 for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
   Deno.test(`${signal} in mid-pour tilts back before the program ends, even if sent twice`, async () => {

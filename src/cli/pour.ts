@@ -18,6 +18,8 @@ export interface PourOptions extends Order, SimulatorOptions, RigOptions, Dashbo
   model: string;
   stop: Setup["stopRule"];
   trials: number;
+  sounds?: string;
+  split?: string;
   record?: string;
   pace?: Pace;
   json?: boolean;
@@ -70,6 +72,13 @@ export async function pour(options: PourOptions): Promise<number> {
   const orders = Array.from({ length: trials }, (_, i): Order => ({ to, container, content, seed: options.seed + i }));
   checkRecordingPlace(options);
   if (options.dryRun && !rig) throw new InputError("--dry-run is for a real arm. Give --rig too.");
+  if (options.dryRun) return await (await import("./dry_run.ts")).dryRun(rig!, options);
+  if (options.split && !options.sounds) {
+    throw new InputError("--split picks among recorded sounds. Give --sounds DIR too.");
+  }
+  const realSounds = options.sounds
+    ? (await import("./real_sounds.ts")).realSounds(options.sounds, options.split)
+    : undefined;
   await useWasmBackend();
   const steering = { model: loadModel(options.model), use, stop };
   const pace = options.pace ?? (rig || ui || (trials === 1 && !json) ? "real" : "fast");
@@ -78,7 +87,7 @@ export async function pour(options: PourOptions): Promise<number> {
     await using cleanUp = new AsyncDisposableStack();
     const station = rig
       ? await (await import("./real_station.ts")).openRealStation(rig, steering, options)
-      : simulatedStation(steering, options);
+      : simulatedStation(steering, { ...options, realSounds });
     cleanUp.defer(() => station.close());
     const operator = await operatorFor(station, orders, options, interrupted);
     cleanUp.defer(() => operator.close());

@@ -8,9 +8,11 @@ import { targetFill } from "../physics/target.ts";
 import { drawFault, type Fault } from "../simulator/faults.ts";
 import { simulatedRig } from "../simulator/rig.ts";
 import { drawScenario, INFERENCE_DELAY_S, NOMINAL_LAG_S, type Wish } from "../simulator/scenario.ts";
+import type { PourRecording } from "../simulator/sound/recorded_pour.ts";
 import { VESSELS } from "../simulator/vessels.ts";
 import { World } from "../simulator/world.ts";
 import { TimerQueue } from "../time/timer_queue.ts";
+import type { RealSounds } from "./real_sounds.ts";
 import { type Order, type Station, type Steering, steeringOf, type Trial } from "./station.ts";
 import { orRandom, parseContainer, parseContent } from "./values.ts";
 
@@ -19,12 +21,16 @@ export interface SimulatorOptions {
   fault?: Fault | "random";
   /** The core is not told the container's sizes. */
   hideContainer?: boolean;
+  /** Each trial takes its cup and its sound from these. */
+  realSounds?: RealSounds;
 }
 
-function wishOf({ to, container, content }: Order): Wish {
+function wishOf({ to, container, content, seed }: Order, { realSounds }: SimulatorOptions): Wish {
   return {
     to: to ?? { unit: "g", value: 150 },
-    container: orRandom(parseContainer)(container ?? "plastic-cup"),
+    container: realSounds
+      ? { container: realSounds(seed).container }
+      : orRandom(parseContainer)(container ?? "plastic-cup"),
     content: orRandom(parseContent)(content ?? "water"),
   };
 }
@@ -33,12 +39,13 @@ export function simulatedTrial(
   order: Order,
   steering: Steering,
   options: SimulatorOptions = {},
+  recording?: PourRecording,
 ): Trial & { world: World } {
   const { sensors, model } = steeringOf(steering, SENSORS, options.pourer);
-  const wish = wishOf(order);
+  const wish = wishOf(order, options);
   const { pourer = "robot" } = options;
   const fault = options.fault === "random" ? drawFault(order.seed) : options.fault;
-  const scenario = { ...drawScenario(wish, order.seed), pourer, fault };
+  const scenario = { ...drawScenario(wish, order.seed), pourer, fault, recording };
   const world = new World(scenario);
   const content = CONTENTS[scenario.content];
   const { arm: armLagS, ...lagS } = NOMINAL_LAG_S;
@@ -71,17 +78,20 @@ export function simulatedTrial(
 export function simulatedStation(steering: Steering, options: SimulatorOptions = {}): Station {
   steeringOf(steering, SENSORS, options.pourer);
   const check = (order: Order): void => {
-    const wish = wishOf(order);
+    const wish = wishOf(order, options);
     const { vessel, content } = drawScenario(wish, order.seed);
     targetFill(wish.to, vessel.container, CONTENTS[content]);
   };
   return {
     isReal: false,
-    notice: "Simulated rig: no hardware moves.",
+    notice: `Simulated rig${options.realSounds ? ", with recorded sound" : ""}: no hardware moves.`,
     containers: [...VESSELS.map(({ container }) => container.name), "random"],
     contents: [...CONTENT_NAMES, "random"],
     check,
-    prepare: (order) => Promise.try(() => (check(order), simulatedTrial(order, steering, options))),
+    prepare: async (order) => {
+      check(order);
+      return simulatedTrial(order, steering, options, await options.realSounds?.(order.seed).recording());
+    },
     close: () => Promise.resolve(),
   };
 }

@@ -1,6 +1,7 @@
 /** All that the simulated microphone hears, and what its converter makes of it. */
 import type { Cue } from "../messages.ts";
 import { amplitudeOfDb, clamp } from "../numbers.ts";
+import { capacityMl } from "../physics/container.ts";
 import type { ContentName } from "../physics/contents.ts";
 import { Drift, type Random } from "../random.ts";
 import { cueTone } from "../signal/cue_tones.ts";
@@ -8,6 +9,7 @@ import { TICK_S, TICK_SAMPLES } from "../units.ts";
 import type { FaultKind } from "./faults.ts";
 import { LowPass } from "./sound/filters.ts";
 import { type Landing, PourSound } from "./sound/pour_sound.ts";
+import { type PourRecording, RecordedPour } from "./sound/recorded_pour.ts";
 import { RoomNoise } from "./sound/room_noise.ts";
 import type { Vessel } from "./vessels.ts";
 
@@ -17,15 +19,18 @@ export interface Audible {
 }
 
 export class Microphone {
-  readonly #pour: PourSound;
+  readonly #pour: PourSound | RecordedPour;
   readonly #room: RoomNoise;
   readonly #gain: number;
   readonly #cueGain: number;
   readonly #din: { random: Random; gain: number; dull: LowPass; swell: Drift };
   #cue: Float32Array = new Float32Array();
 
-  constructor(stream: (name: string) => Random, vessel: Vessel, content: ContentName) {
-    this.#pour = new PourSound(stream("pour sound"), vessel, content);
+  constructor(stream: (name: string) => Random, vessel: Vessel, content: ContentName, recording?: PourRecording) {
+    const sound = stream("pour sound");
+    this.#pour = recording
+      ? new RecordedPour(sound, recording, capacityMl(vessel.container))
+      : new PourSound(sound, vessel, content);
     this.#room = new RoomNoise(stream("room"));
     this.#gain = 0.015 * amplitudeOfDb(stream("microphone gain").between(-10, 10));
     // The speaker of a laptop is nearer to its microphone than the cup is.

@@ -14,6 +14,7 @@ import { type Audible, Microphone } from "./microphone.ts";
 import { Person } from "./person.ts";
 import { Scale } from "./scale.ts";
 import { onTable } from "./sound/pour_sound.ts";
+import type { PourRecording } from "./sound/recorded_pour.ts";
 import { PouringSource } from "./source.ts";
 import type { Vessel } from "./vessels.ts";
 
@@ -26,6 +27,8 @@ export interface Scenario {
   gapMm: number;
   pourer?: Setup["pourer"];
   fault?: Fault;
+  /** Heard in place of the simulated sound of the pour. */
+  recording?: PourRecording;
   /** In place of the drawn one, for a peer that has an arm's lag of its own. */
   armLagS?: number;
 }
@@ -158,8 +161,8 @@ export class World {
 
   /** The last tick's sound. Whoever listens must ask after every step; a world that nobody hears makes none. */
   sound(): Float32Array {
-    const { fault, content } = this.scenario;
-    this.#microphone ??= new Microphone((name) => this.#stream(name), this.#vessel, content);
+    const { fault, content, recording } = this.scenario;
+    this.#microphone ??= new Microphone((name) => this.#stream(name), this.#vessel, content, recording);
     return this.#microphone.record(this.#heard, fault && this.has(fault.kind) ? fault.kind : null);
   }
 

@@ -52,6 +52,13 @@ export const pourCommands: Command[] = [
         wholeNumber("--trials", 1, 1_000_000),
       ).default(1).conflicts("ui"),
     )
+    .addOption(
+      new Option(
+        "--sounds <dir>",
+        "in the simulator, take each cup from this folder's pours.csv and hear its real recording",
+      ).conflicts(["rig", "container", "content"]),
+    )
+    .option("--split <name>", "the split that --sounds draws from")
     .addOption(seedOption("draws the first trial's source, lags, room and noise"))
     .addOption(
       new Option("--pace <pace>", "real time or flat out (default: real for one trial without --json)").choices([
