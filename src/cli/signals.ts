@@ -18,12 +18,12 @@ export async function interruptibly<T>(job: (interrupted: AbortSignal) => Promis
   // TensorFlow.js's WebAssembly loader adds handlers that end the program on the spot.
   process.removeAllListeners("uncaughtException").removeAllListeners("unhandledRejection");
   const uncaught: unknown[] = [];
-  const onUncaught = (event: Event): void => {
+  const onUncaught = (event: ErrorEvent | PromiseRejectionEvent): void => {
     event.preventDefault();
-    uncaught.push(event instanceof ErrorEvent ? event.error : (event as PromiseRejectionEvent).reason);
+    uncaught.push("reason" in event ? event.reason : event.error);
     controller.abort("an error in the program");
   };
-  for (const type of ["error", "unhandledrejection"]) {
+  for (const type of ["error", "unhandledrejection"] as const) {
     addEventListener(type, onUncaught);
     cleanUp.defer(() => removeEventListener(type, onUncaught));
   }
