@@ -2,13 +2,14 @@
 import { existsSync, mkdirSync, renameSync } from "node:fs";
 import { basename, join } from "node:path";
 import { InputError } from "../errors.ts";
-import { type Frame, SENSORS, type Setup, type Target } from "../messages.ts";
-import { round } from "../numbers.ts";
+import { type Frame, type Setup, type Target } from "../messages.ts";
+import { mean } from "../numbers.ts";
+import { capacityG } from "../physics/target.ts";
 import { openRecording } from "../recording/reader.ts";
 import type { TrialReport } from "../recording/report.ts";
-import { fileNameOf } from "../training/places.ts";
+import { checkWritable, fileNameOf } from "../training/places.ts";
 import { matches, trialsIn } from "../training/pour_folder.ts";
-import type { Labels } from "../training/pour_set.ts";
+import { type Labels, orMissing } from "../training/pour_set.ts";
 import { trialLabels, trialPour } from "../training/trial_pours.ts";
 import { Guide } from "./collect_guide.ts";
 import { type Conduct, conduct } from "./conduct.ts";
@@ -16,6 +17,7 @@ import type { RigOptions } from "./real_station.ts";
 import { interruptibly } from "./signals.ts";
 import { simulatedStation } from "./simulated_station.ts";
 import type { Operator, Order, Station, Trial } from "./station.ts";
+import { grams } from "./terminal.ts";
 import { terminalOperator } from "./terminal_operator.ts";
 
 export interface CollectOptions extends RigOptions {
@@ -38,6 +40,7 @@ const SHORT_OF_THE_RIM: Target = { unit: "fill", value: 0.8 };
 const PAST_FULL = 0.05;
 /** Just short of Start, so that nothing moves. */
 const GLANCE_S = 0.9;
+const LEFT_SHARE = 0.1;
 const MOST_GLANCES = 30;
 const MOST_FAILURES = 3;
 
@@ -47,11 +50,13 @@ const droppedDir = (out: string): string => join(out, "dropped");
 interface Glance {
   setup: Setup;
   frame: Frame | null;
-  isSettled: boolean;
+  weightsG: number[];
 }
 
 class Series {
   #seed: number;
+  /** What the scale showed before the first pour. */
+  #emptyG: number | null = null;
 
   constructor(
     private readonly station: Station,
@@ -64,14 +69,20 @@ class Series {
     this.#seed = usedSeeds.reduce((next, used) => Math.max(next, used + 1), options.seed);
   }
 
-  async run(operator: Operator): Promise<number> {
-    const { options, guide, how } = this;
-    const { setup, frame } = await this.#glance();
-    const hasScale = setup.sensors.includes("scale");
-    if (!setup.sensors.includes("mic")) throw new InputError("The rig has no microphone. Add one to the rig file.");
-    if (hasScale && !setup.isContainerKnown) {
+  /** A first look at the rig, which refuses one that cannot make the series. */
+  async check(): Promise<Glance> {
+    const glance = await this.#glance();
+    const { sensors, isContainerKnown } = glance.setup;
+    if (!sensors.includes("mic")) throw new InputError("The rig has no microphone. Add one to the rig file.");
+    if (sensors.includes("scale") && !isContainerKnown) {
       throw new InputError("The scale can stop a pour only if the container's size is known. Give --container.");
     }
+    return glance;
+  }
+
+  async run({ setup, frame }: Glance, operator: Operator): Promise<number> {
+    const { options, guide, how } = this;
+    const hasScale = setup.sensors.includes("scale");
     const labels = {
       microphone: options.microphone ?? (this.station.isReal ? "default" : "simulated"),
       overflow: options.overflow ? "yes" : "no",
@@ -87,7 +98,7 @@ class Series {
       : { unit: "fill", value: setup.content.fullFill + PAST_FULL };
     for (let failures = 0; kept < options.pours; this.#seed++) {
       if (!await guide.ready(kept + 1, setup)) return 1;
-      if (hasScale && this.station.isReal) await this.#settle();
+      if (hasScale && this.station.isReal && !await this.#isEmpty(setup)) return 1;
       const trial = await this.#prepare(to, hasScale && !options.overflow ? "predict" : "weigh");
       if (how.interrupted.aborted || !await operator.confirm(trial)) return 1;
       const record = this.#freePath(series);
@@ -102,13 +113,15 @@ class Series {
           if (truth) streams.messages$.subscribe(() => truth().pouredG >= truth().capacityG && stop("the person"));
         },
       });
-      const flaw = how.interrupted.aborted ? "it was interrupted" : flawOf(report, trial.setup, record);
+      // While a key can stop the pour, Ctrl-C is only a key.
+      const isInterrupted = how.interrupted.aborted || report.reason === "stopped by Ctrl-C";
+      const flaw = isInterrupted ? "it was interrupted" : flawOf(report, trial.setup, record);
       const isKept = !flaw && await guide.keeps(report);
       const path = isKept ? join(options.out, basename(record)) : record;
       renameSync(record, path);
       guide.finished({ ...report, recording: path }, isKept ? ++kept : null, flaw);
       failures = flaw ? failures + 1 : 0;
-      if (how.interrupted.aborted || !report.upright || failures === MOST_FAILURES) return 1;
+      if (isInterrupted || !report.upright || failures === MOST_FAILURES) return 1;
     }
     guide.end(series, kept);
     return 0;
@@ -118,38 +131,54 @@ class Series {
     const { container, content, scale } = this.options;
     const order: Order = { to, container, content, seed: this.#seed };
     const trial = await this.station.prepare(order);
-    return {
-      ...trial,
-      setup: { ...trial.setup, stopRule },
-      rig: scale ? trial.rig : { ...trial.rig, scale: undefined },
-    };
+    const { setup, rig } = trial;
+    if (!scale && setup.pourer === "robot") {
+      throw new InputError("A robot needs the scale to stop by. Drop --no-scale.");
+    }
+    const sensors = setup.sensors.filter((sensor) => scale || sensor !== "scale");
+    return { ...trial, setup: { ...setup, stopRule, sensors }, rig: scale ? rig : { ...rig, scale: undefined } };
   }
 
-  /** Runs a trial up to just before its Start, to see what the sensors show. */
+  /** Runs a trial with nobody to pour, up to just before its Start, to see what the sensors show. */
   async #glance(): Promise<Glance> {
-    const trial = await this.#prepare(SHORT_OF_THE_RIM, "weigh");
-    const weightsG: number[] = [];
-    let frame: Frame | null = null;
-    await conduct(trial, {
+    const { setup, rig } = await this.#prepare(SHORT_OF_THE_RIM, "weigh");
+    const glance: Glance = { setup, frame: null, weightsG: [] };
+    const idle = { ...rig, arm: undefined, hand: { cue: (): void => {} } };
+    await conduct({ setup: { ...setup, pourer: "hand" }, rig: idle, model: null }, {
       ...this.how,
       watch: ({ envelopes$ }, stop) =>
         envelopes$.subscribe(({ input, arrivalS }) => {
-          if (input.type === "weight") weightsG.push(input.weightG);
-          if (input.type === "frame") frame = input;
+          if (input.type === "weight") glance.weightsG.push(input.weightG);
+          if (input.type === "frame") glance.frame = input;
           if (arrivalS >= GLANCE_S) stop("collect");
         }),
     });
-    const swingG = round(Math.max(...weightsG) - Math.min(...weightsG), 3);
-    return { setup: trial.setup, frame, isSettled: weightsG.length > 1 && swingG <= 1 + trial.setup.scaleStepG };
+    return glance;
   }
 
-  async #settle(): Promise<void> {
-    for (let glances = 1; !(await this.#glance()).isSettled && !this.how.interrupted.aborted; glances++) {
-      if (glances === 1) this.guide.say("Waiting for the scale to settle...");
-      if (glances === MOST_GLANCES) {
-        throw new InputError("The scale does not settle. Put it on a firm table, out of draughts, and resume.");
-      }
+  async #settledG(): Promise<number> {
+    let weightsG: number[] = [];
+    for (let glances = 0; glances < MOST_GLANCES; glances++) {
+      const glance = await this.#glance();
+      // A slow scale gives one reading a glance, so the last one before counts too.
+      weightsG = [...weightsG.slice(-1), ...glance.weightsG];
+      const isSteady = weightsG.length > 1 &&
+        Math.max(...weightsG) - Math.min(...weightsG) <= 1 + glance.setup.scaleStepG;
+      if (isSteady || this.how.interrupted.aborted) return mean(weightsG);
+      if (!glances) this.guide.say("Waiting for the scale to settle...");
     }
+    throw new InputError("The scale does not settle. Put it on a firm table, out of draughts, and run this again.");
+  }
+
+  /** The scale counts from what it shows at Start, so what is left in the container would run over. */
+  async #isEmpty({ container, content }: Setup): Promise<boolean> {
+    const weightG = await this.#settledG();
+    const leftG = weightG - (this.#emptyG ??= weightG);
+    if (!(leftG > LEFT_SHARE * capacityG(container, content))) return true;
+    const isConfirmed = await this.guide.confirm(
+      `The scale shows ${grams(leftG)} more than before. Is the container empty?`,
+    );
+    return isConfirmed && (await this.#settledG(), true);
   }
 
   #freePath({ container, content, pourer }: Labels): string {
@@ -167,13 +196,8 @@ function flawOf({ outcome, reason, warnings }: TrialReport, { stopRule }: Setup,
   if (outcome === "fault" || (outcome === "stopped" && stopRule !== "weigh")) return reason;
   if (outcome === "source-empty" && stopRule === "weigh") return reason;
   if (warnings.length) return warnings[0];
-  try {
-    trialPour(openRecording(path)).read();
-    return null;
-  } catch (error) {
-    if (error instanceof InputError) return error.message;
-    throw error;
-  }
+  const pour = orMissing(() => trialPour(openRecording(path)).read());
+  return "missing" in pour ? pour.missing : null;
 }
 
 function drop(out: string, names: string[], guide: Guide): number {
@@ -196,15 +220,20 @@ export async function collect(options: CollectOptions): Promise<number> {
     if (options.container === "random" || options.content === "random") {
       throw new InputError("A series is of one container and one content. Name them, and collect each in turn.");
     }
+    checkWritable(options.out);
     await using cleanUp = new AsyncDisposableStack();
     const real = rig ? await import("./real_station.ts") : null;
-    const use = options.scale ? undefined : SENSORS.filter((sensor) => sensor !== "scale");
-    const steering = { model: null, use, stop: "weigh" } as const;
-    const station = real ? await real.openRealStation(rig!, steering, options) : simulatedStation(steering, options);
+    const steering = { model: null, stop: "weigh" } as const;
+    const station = real
+      ? await real.openRealStation(rig!, steering, options)
+      : simulatedStation(steering, { pourer: options.pourer ?? (options.scale ? "robot" : "hand") });
     cleanUp.defer(() => station.close());
+    const series = new Series(station, options, { pace: real ? "real" : "fast", interrupted }, guide);
+    const first = await series.check();
     const terminal = terminalOperator(station, [], { json, isWatched: station.isReal });
-    const operator = real ? real.atTheRig(terminal, options, interrupted) : terminal;
+    // The guide asks its own questions.
+    const operator = real ? real.atTheRig(terminal, { json, yes: true }, interrupted) : terminal;
     cleanUp.defer(() => operator.close());
-    return await new Series(station, options, { pace: real ? "real" : "fast", interrupted }, guide).run(operator);
+    return await series.run(first, operator);
   });
 }

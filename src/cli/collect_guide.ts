@@ -1,12 +1,10 @@
 /** What `collect` tells and asks the person who runs it. */
-import { createInterface } from "node:readline/promises";
-import process from "node:process";
-import { InputError } from "../errors.ts";
 import type { Frame, Setup } from "../messages.ts";
 import type { TrialReport } from "../recording/report.ts";
 import { cropped } from "../signal/picture.ts";
 import type { Labels } from "../training/pour_set.ts";
 import type { CollectOptions } from "./collect.ts";
+import { keyboard } from "./keyboard.ts";
 import { grams, Terminal } from "./terminal.ts";
 
 const SHADES = " .:-=+*#%@";
@@ -36,20 +34,14 @@ export class Guide {
     else this.#terminal.print(text);
   }
 
-  /** Null if the person wants to stop. The simulator, and a rig with `--yes`, take the usual answer. */
-  async #ask(question: string): Promise<string | null> {
-    if (!this.options.rig || this.options.yes) return "";
-    if (!Deno.stdin.isTerminal()) {
-      throw new InputError("collect has questions to ask. Run it in a terminal, or add --yes.");
-    }
-    const lines = createInterface({ input: process.stdin, output: process.stderr, terminal: false });
-    const closed = new Promise<null>((done) => lines.once("close", () => done(null)));
-    const answer = await Promise.race([
-      lines.question(`${question} `, { signal: this.interrupted }).catch(() => null),
-      closed,
-    ]);
-    lines.close();
-    return answer === null || /^\s*q/i.test(answer) ? null : answer.trim().toLowerCase();
+  /** The simulator, and a rig with `--yes`, ask nothing. */
+  get #isAttended(): boolean {
+    return Boolean(this.options.rig) && !this.options.yes;
+  }
+
+  async confirm(text: string): Promise<boolean> {
+    if (this.#isAttended) return await keyboard.confirm(text, this.interrupted);
+    return this.say(text), !this.interrupted.aborted;
   }
 
   async begin(setup: Setup, frame: Frame | null, series: Labels, kept: number): Promise<boolean> {
@@ -66,26 +58,25 @@ export class Guide {
     }
     if (frame) {
       this.say(`The networks will see this:\n${pictureText(frame, setup.crop)}`);
-      this.say("It must show the container, and no scale display or arm. If not, set the crop with calibrate.");
-      if (await this.#ask("Enter if it does, q to stop:") === null) return false;
+      const demand = "It must show the container, and no scale display or arm; the rig file's crop sets it.";
+      if (!await this.confirm(demand)) return false;
     }
-    if (!overflow) return true;
-    this.say("These pours run over. Stand the container in a tray, and press a key once it overflows.");
-    return await this.#ask("Enter once the tray is there, q to stop:") !== null;
+    return !overflow || await this.confirm("These pours run over: stand the container in a tray. Any key ends a pour.");
   }
 
-  async ready(number: number, { content }: Setup): Promise<boolean> {
+  async ready(number: number, { content, pourer }: Setup): Promise<boolean> {
     if (!this.options.rig) return true;
     const amount = SOURCE_AMOUNTS[(number - 1) % SOURCE_AMOUNTS.length];
-    this.say(`\nPour ${number} of ${this.options.pours}. Empty the container and put it back.`);
-    this.say(`Fill the source with ${content.name}: ${amount}.`);
-    return await this.#ask("Enter when that is done, q to stop:") !== null;
+    this.say(`\nPour ${number} of ${this.options.pours}. Fill the source with ${content.name}, ${amount}.`);
+    return await this.confirm(
+      `Empty the container and put it back.${pourer === "robot" ? " Then the arm moves." : ""}`,
+    );
   }
 
   async keeps({ poured_g, duration_s }: TrialReport): Promise<boolean> {
     const amount = poured_g === null ? "" : `${grams(poured_g)} in `;
-    return !(await this.#ask(`${amount}${duration_s.toFixed(1)} s. Enter to keep this pour, d to drop it:`))
-      ?.startsWith("d");
+    const question = `${amount}${duration_s.toFixed(1)} s. Press Enter to keep this pour, or type d to drop it.`;
+    return !this.#isAttended || !/^[dn]/i.test(await keyboard.ask(question, this.interrupted) ?? "");
   }
 
   /** `number` is null for a pour that was dropped. */

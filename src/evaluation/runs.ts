@@ -9,7 +9,7 @@ import { replaceFile } from "../files.ts";
 import type { FeatureName } from "../signal/features.ts";
 import { type Design, designOf, labelsHashOf, paperCourse, recipeOf } from "../training/paper_course.ts";
 import { fileNameOf } from "../training/places.ts";
-import { holdsG, type LabelledPour, type Labels, readAll } from "../training/pour_set.ts";
+import { holdsG, type LabelledPour, type Labels, orMissing, readAll } from "../training/pour_set.ts";
 import { type Split, splitPours } from "../training/split.ts";
 import { Study } from "../training/study.ts";
 import { scopeOf } from "../training/tasks.ts";
@@ -38,16 +38,6 @@ export interface Run {
 }
 
 type Outcome = Omit<Result, keyof Subject>;
-
-/** A want of data spoils one cell, and not the whole comparison. */
-function orMissing<Value>(attempt: () => Value): Value | { missing: string } {
-  try {
-    return attempt();
-  } catch (error) {
-    if (error instanceof InputError) return { missing: error.message };
-    throw error;
-  }
-}
 
 function checkShippedIsFair(test: LabelledPour[]): void {
   test.forEach(holdsG);

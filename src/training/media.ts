@@ -58,12 +58,8 @@ async function videoFrames({ path, crop, row }: LabelledPour): Promise<Frame[]> 
 
 export async function trialMedia({ path, crop }: LabelledPour): Promise<Media> {
   const frames: Media["frames"] = [];
-  const recording = openRecording(path);
-  if (!recording.header.setup.sensors.includes("mic")) {
-    throw new InputError(`${path} was recorded without the microphone. Move it out of the folder.`);
-  }
   async function* sound(): AsyncGenerator<Float32Array> {
-    for (const piece of alignedMedia(recording)) {
+    for (const piece of alignedMedia(openRecording(path))) {
       if (piece.type === "heard") yield piece.samples;
       else frames.push(piece.frame);
     }

@@ -44,6 +44,16 @@ export interface ListedPour {
 
 export const readAll = (pours: ListedPour[]): LabelledPour[] => pours.map((pour) => pour.read());
 
+/** For where a want of data spoils one pour or one cell, and not the whole job. */
+export function orMissing<Value>(attempt: () => Value): Value | { missing: string } {
+  try {
+    return attempt();
+  } catch (error) {
+    if (error instanceof InputError) return { missing: error.message };
+    throw error;
+  }
+}
+
 /** "hot water" is water, as far as its density goes. */
 export function usualDensityGPerMl(content: string): number | null {
   const name = CONTENT_NAMES.find((known) => known === content.toLowerCase().split(/[\s_-]/).at(-1));

@@ -43,5 +43,6 @@ export function numberIn({ where, cells }: Row, column: string, least = -Infinit
 
 export function tableText(rows: Record<string, string | number | null | undefined>[]): string {
   const columns = [...new Set(rows.flatMap(Object.keys))];
-  return `${Papa.unparse(rows, { columns, newline: "\n", escapeFormulae: true })}\n`;
+  // The library's own pattern misses a formula that has a line break in it.
+  return `${Papa.unparse(rows, { columns, newline: "\n", escapeFormulae: /^[=+\-@]/ })}\n`;
 }

@@ -63,6 +63,9 @@ function pourOf(recording: Recording, labels: Labels): LabelledPour {
   if (isCutShort) {
     throw new InputError(`${path} was cut short, so its labels are not whole. Move it out of the folder.`);
   }
+  if (!setup.sensors.includes("mic")) {
+    throw new InputError(`${path} was recorded without the microphone. Move it out of the folder.`);
+  }
   const tracks = tracksOf(recording);
   // Only `collect` asks for a pour to the rim, and without that a straight line would be a guess.
   const isToRim = setup.stopRule === "weigh";

@@ -19,7 +19,7 @@ export const trialCommands: Command[] = [
     .action(exitWith(async (place, options) => await (await import("../replay.ts")).replay(place, options))),
   command(
     "export",
-    "Write recorded trials as CSV, WAV and video.",
+    "Write a recorded trial as CSV, WAV and video, or a folder of them as a set to share and train on.",
     "deno task export fixtures/reached.mcap --out exported",
   )
     .argument(...PLACE)
