@@ -1,28 +1,34 @@
 /** The level by ear alone, with no tilt to go by. */
 import type { Level, Reading, Scene } from "../messages.ts";
+import { clamp } from "../numbers.ts";
 import { headspaceMm } from "../physics/container.ts";
 
 export const isHeardPouring = (reading: Reading): boolean => reading.pouring > 0.5;
 
+/** A pour that has only faded is followed for this long. After that, silence carries no news and the level holds. */
+const FADING_WINDOWS = 5;
+
 export class EarEstimator {
+  /** Null until something has been poured. */
   #level: Level | null = null;
-  #hasPoured = false;
+  #quietWindows = 0;
 
   constructor(private readonly scene: Scene) {}
 
   hear(reading: Reading): Level {
     const pouring = isHeardPouring(reading);
-    // Silence carries no news of the level, so it holds between pours.
-    if (!pouring && this.#hasPoured) return { ...this.#level!, pouring };
-    this.#hasPoured ||= pouring;
+    this.#quietWindows = pouring ? 0 : this.#quietWindows + 1;
+    if (this.#level && this.#quietWindows > FADING_WINDOWS) return { ...this.#level, pouring };
     const { container } = this.scene;
-    const { fill, fillLow, fillHigh } = reading;
-    return this.#level = {
-      pouring,
-      fill,
-      fillLow,
-      fillHigh,
-      headspaceMm: container ? headspaceMm(container, fill) : reading.headspaceMm,
-    };
+    const { fillLow, fillHigh } = reading;
+    // Water does not fall. So nor does the estimate, unless the model now rules out what it said before.
+    const before = this.#level;
+    const fill = clamp(before?.fill ?? 0, reading.fill, fillHigh);
+    const heardMm = before && fill === before.fill
+      ? Math.min(before.headspaceMm, reading.headspaceMm)
+      : reading.headspaceMm;
+    const level = { pouring, fill, fillLow, fillHigh, headspaceMm: container ? headspaceMm(container, fill) : heardMm };
+    if (pouring || this.#level) this.#level = level;
+    return level;
   }
 }
