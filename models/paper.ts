@@ -67,15 +67,20 @@ export interface Verdict {
   low: number;
   high: number;
   pouring: number;
+  /** It has only silence to go by, which is the same before a pour as after it. */
+  isBlind: boolean;
 }
 
-function verdictOf({ task }: PaperNetwork, outputs: Float32Array): Verdict {
+function verdictOf({ architecture, task }: PaperNetwork, outputs: Float32Array): Verdict {
   const logits = outputs.subarray(0, -1);
   const highest = Math.max(...logits);
   let total = 0;
   const below = Float64Array.from(logits, (logit) => total += Math.exp(logit - highest));
   const [low, middle, high] = [0.05, 0.5, 0.95].map((share) => below.findIndex((sum) => sum >= share * total));
-  return { answer: task === "weight" ? middle : logits.indexOf(highest), low, high, pouring: sigmoid(outputs.at(-1)!) };
+  const pouring = sigmoid(outputs.at(-1)!);
+  const isBlind = pouring <= 0.5 && sensorsOf(architecture).join() === "mic";
+  const answer = task === "weight" ? middle : task === "overflow" && isBlind ? 0 : logits.indexOf(highest);
+  return { answer, low, high, pouring, isBlind };
 }
 
 const MOST_ROWS = 128;
@@ -96,18 +101,16 @@ export function openPaperModel(network: PaperNetwork, weights: Tensors, scene: P
   const container = scene.container ?? trainedFor!.container;
   // It follows a level, so another content in the same container weighs in proportion to its density.
   const fillPerClass = CLASS_G / trainedFor!.densityGPerMl / capacityMl(container);
-  const isByEar = sensorsOf(architecture).join() === "mic";
   return {
     hear: (samples) => reader.hear(samples),
     step: (window): Reading => {
-      const [{ answer, low, high, pouring }] = verdictsOf(network, weights, [reader.take(window)]);
-      // Silence is the same before a pour as after it, and a guess of "after" would end this one before it began.
-      const isSilent = isByEar && pouring <= 0.5;
-      const [fill, fillLow, fillHigh] = task === "weight" && !isSilent
+      const [{ answer, low, high, pouring, isBlind }] = verdictsOf(network, weights, [reader.take(window)]);
+      // A blind guess of "after" would end a pour before it began.
+      const [fill, fillLow, fillHigh] = task === "weight" && !isBlind
         ? [answer, low, high].map((weightClass) => Math.min(1, weightClass * fillPerClass))
         : [0, 0, 1];
       const reading = { pouring, fill, fillLow, fillHigh, headspaceMm: headspaceMm(container, fill) };
-      return task === "overflow" ? { ...reading, isFull: answer === 1 && !isSilent } : reading;
+      return task === "overflow" ? { ...reading, isFull: answer === 1 } : reading;
     },
   };
 }

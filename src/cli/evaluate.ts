@@ -108,7 +108,7 @@ export async function evaluate(options: EvaluateOptions): Promise<number> {
   const pours = readAll(chosenPours(model, options));
   await useTrainingBackend("wasm");
   const result = await resultOf(model, pours);
-  writeReport(report, [result, ...others]);
+  writeReport(report, others, result);
   const { origin, labels } = provenanceOf(result.pours);
   const lines = [
     `${model.name}, ${result.task}, on ${result.pours.length} ${origin} pours (${

@@ -39,11 +39,11 @@ function closeLook(result: Result, isOpen: boolean): Html {
   </details>`;
 }
 
-/** The paper's own networks, or whatever there is. A lone model's result comes first. */
-function closeLooks(results: Result[]): Part {
+/** The model under review and the paper's own networks, or failing those whatever there is. */
+function closeLooks(results: Result[], lead?: Result): Part {
   const scored = results.filter((result) => tables.isScored(result) && !result.ablation);
-  return scored.filter(({ method }, i) => method === "psnn-a" || method === "psnn-av-cat" || i === 0)
-    .map((result, i) => closeLook(result, i < 2));
+  const chosen = scored.filter((result) => result === lead || ["psnn-a", "psnn-av-cat"].includes(result.method));
+  return (chosen.length ? chosen : scored).map((result, i) => closeLook(result, i < 2));
 }
 
 function activations(results: Result[]): Part {
@@ -83,8 +83,9 @@ function gaps(results: Result[]): Part {
   return items.length > 0 && markup`<h2>Why cells are empty</h2><ul>${items}</ul>`;
 }
 
-/** Where two results are of one subject, the first is shown. */
-export function writeReport(path: string, results: Result[]): void {
+/** `lead` is shown first, and in place of any other result for its cell. */
+export function writeReport(path: string, others: Result[], lead?: Result): void {
+  const results = lead ? [lead, ...others] : others;
   const page = markup`<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <title>PSNN report</title><style>${STYLE}</style>
@@ -97,7 +98,7 @@ The paper's pours are not these, so its figures are a guide and not a match.</p>
 <h2>Table III: weight, by content</h2>${tables.tableIII(results)}${PUBLISHED_III}
 <h2>Table IV: weight, by method and container</h2>${tables.tableIV(results)}${PUBLISHED_IV}
 <h2>Table V: naming the content and the container</h2>${tables.tableV(results)}${PUBLISHED_V}
-<h2>Confusion matrices, estimated against true weight, and accuracy over a pour</h2>${closeLooks(results)}
+<h2>Confusion matrices, estimated against true weight, and accuracy over a pour</h2>${closeLooks(results, lead)}
 <h2>Activation maximisation</h2>
 <p>The input that most suggests each class. Pitch or height runs upward; red is more than usual, and blue less.</p>
 ${activations(results)}

@@ -35,9 +35,8 @@ function spanIn(row: Row, path: string): { startS: number; endS: number } {
 
 function pourOf(path: string, row: Row): LabelledPour {
   const { cells, where } = row;
-  if (!cells.file || !existsSync(path)) {
-    throw new InputError(`${where}: ${path} does not exist. Restore it or drop the row.`);
-  }
+  if (!cells.file) throw new InputError(`${where} names no file. Fill it in, or drop the row.`);
+  if (!existsSync(path)) throw new InputError(`${where}: ${path} does not exist. Restore it or drop the row.`);
   const given = (column: string, least: number): number | null => cells[column] ? numberIn(row, column, least) : null;
   const isCup = cells.shape?.toLowerCase() !== "bottle" && (cells.top_mm || cells.bottom_mm || cells.height_mm);
   const container = isCup

@@ -11,7 +11,7 @@ export interface Row {
 
 /** Columns are named in lower case. Empty lines are skipped, but still counted. */
 export function parseTable(text: string, path: string, required: string[]): Row[] {
-  const { data, errors } = Papa.parse<string[]>(text, {
+  const { data, errors } = Papa.parse<string[]>(text.replace(/\r\n?/g, "\n"), {
     delimiter: Papa.parse(text, { preview: 1, skipEmptyLines: "greedy" }).meta.delimiter,
     // An apostrophe is how a spreadsheet is told that a cell is text.
     transform: (value) => value.trim().replace(/^'(?=[=+\-@])/, ""),
