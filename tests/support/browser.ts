@@ -27,7 +27,9 @@ export async function serving(args, use) {
     await use({ address: addresses[0], watchAddress: addresses[1], child, printed });
   } finally {
     child.kill("SIGINT");
+    const impatience = setTimeout(() => child.kill("SIGKILL"), 60_000);
     await Promise.all([reading, child.status]);
+    clearTimeout(impatience);
   }
   return { ...printed, code: (await child.status).code };
 }

@@ -65,6 +65,7 @@ function draw(): void {
   byId("watching").hidden = !desk || canCommand;
   if (desk && canCommand) showDesk(desk, reel?.head ?? null, link === "current");
   byId("trial").hidden = !reel && !desk;
+  byId("trial").classList.toggle("empty", !reel);
   byId("folder").hidden = !folder;
   player.advance();
   if (reel) drawTrial(reel, player.atS, isLive());

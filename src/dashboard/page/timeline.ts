@@ -43,7 +43,7 @@ export function timelineView(seek: (atS: number) => void): (reel: Reel, atS: num
     const { head, rows, most } = reel;
     const seen = rows.slice(Math.max(0, countBy(rows, fromS) - 1), countBy(rows, toS) + 1);
     byId("tilts").hidden = head.setup.pourer === "hand";
-    amounts.draw(head, seen, [fromS, toS], 1.15 * Math.max(head.target, most.amount));
+    amounts.draw(head, seen, [fromS, toS], Math.max(1.15 * head.target, 1.05 * most.amount));
     tilts.draw(head, seen, [fromS, toS], Math.max(60, 1.1 * most.tiltDeg));
     drawSpectrogram(reel, [fromS, toS]);
     drawBands("bands", reel, fromS, toS);
