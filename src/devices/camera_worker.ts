@@ -5,7 +5,7 @@ import { type Capture, capture, captured, playedFile } from "./capture.ts";
 import type { Input } from "./inputs.ts";
 import { type Device, hostNowS, keepConnected } from "./live.ts";
 import { cutPgm, greyOf, type Picture, type ShrunkFrame, shrunkFrame } from "./pictures.ts";
-import type { WorkerScope } from "./worker.ts";
+import { takeOrders } from "./worker.ts";
 
 function pictures(input: Input, filters: string): Capture<Picture> {
   const output = ["-map", "0:v:0", "-vf", filters, "-fps_mode", "passthrough", "-pix_fmt", "gray"];
@@ -35,17 +35,16 @@ function open({ source, framesPerS }: CameraSettings): Device<ShrunkFrame> {
   return live(captured(() => pictures(timed, thinning)));
 }
 
-const scope = self as unknown as WorkerScope<CameraOrder, CameraNews | DeviceStatus>;
 let camera: Device<ShrunkFrame>;
 let playing: Subscription | undefined;
 
-scope.onmessage = async ({ data: order }): Promise<void> => {
+const tell: (news: CameraNews | DeviceStatus) => void = takeOrders(async (order: CameraOrder) => {
   playing?.unsubscribe();
   if (typeof order === "object") camera = open(order);
-  else if (order === "play") playing = camera.samples$.subscribe((news) => scope.postMessage(news));
+  else if (order === "play") playing = camera.samples$.subscribe(tell);
   else if (order === "close") {
     await camera[Symbol.asyncDispose]();
     // Lets a ROS node leave the master, and a process that was just starting be killed.
-    setTimeout(() => scope.postMessage({ type: "closed" }), 100);
+    setTimeout(() => tell({ type: "closed" }), 100);
   }
-};
+});

@@ -27,26 +27,33 @@ export async function* cutUp<Item>(chunks: AsyncIterable<Uint8Array>, cut: Cutte
 
 /** Starts ffmpeg at once. A failure is thrown to the reader, in words that name the cure. */
 export function capture<Item>(input: Input, medium: Medium, output: string[], cut: Cutter<Item>): Capture<Item> {
-  const bytes = new PassThrough();
+  // The library takes the closing of its output for a failure.
+  const bytes = new PassThrough({ emitClose: false });
   const command = ffmpegCommand().input(input.target).outputOptions(...output, "-flush_packets", "1");
   // Given one by one, as the library splits the items of a list at their spaces.
   if (input.options.length) command.inputOptions(...input.options);
   let isCancelled = false;
-  let failure: Error | null = null;
   const kill = (): void => void (isCancelled && command.kill("SIGKILL"));
-  command
-    // A kill before the process exists does nothing.
-    .on("start", kill)
-    .on("end", () => bytes.end())
-    .on("error", (error, _output, log) => {
-      failure = error instanceof FfmpegMissingError
-        ? error
-        : new Error(explainCapture(input, medium, log?.trim() || error.message));
-      bytes.end();
-    })
-    .pipe(bytes, { end: false });
+  // The process can end while its pipe still holds data, so only the pipe's own end ends the items.
+  const outcome = new Promise<Error | null>((settle) =>
+    command
+      // A kill before the process exists does nothing.
+      .on("start", kill)
+      .on("end", () => settle(null))
+      .on("error", (error, _output, log) => {
+        // With no log there never was a process, or a pipe.
+        if (log === undefined) bytes.end();
+        settle(
+          error instanceof FfmpegMissingError
+            ? error
+            : new Error(explainCapture(input, medium, log?.trim() || error.message)),
+        );
+      })
+      .pipe(bytes)
+  );
   async function* items(): AsyncGenerator<Item> {
     yield* cutUp(bytes, cut);
+    const failure = await outcome;
     if (failure && !isCancelled) throw failure;
   }
   return { items: items(), cancel: () => (isCancelled = true, kill(), void bytes.resume()) };

@@ -4,9 +4,8 @@ import { loadModel } from "../../models/store.ts";
 import type { MessageOf, Window } from "../messages.ts";
 import { WINDOW_S, WINDOW_SAMPLES } from "../units.ts";
 import type { InferenceOrder } from "./inference.ts";
-import type { WorkerScope } from "./worker.ts";
+import { takeOrders } from "./worker.ts";
 
-const scope = self as unknown as WorkerScope<InferenceOrder, MessageOf<"reading">>;
 const BLANK: Window = {
   type: "window",
   index: 0,
@@ -21,9 +20,9 @@ const BLANK: Window = {
 let run: ModelRun;
 
 const answer = (run: ModelRun, window: Window): void =>
-  scope.postMessage({ type: "reading", window: window.index, reading: run.step(window) });
+  tell({ type: "reading", window: window.index, reading: run.step(window) });
 
-scope.onmessage = async ({ data: order }): Promise<void> => {
+const tell = takeOrders<InferenceOrder, MessageOf<"reading">>(async (order) => {
   if (order.type === "heard") return run.hear(order.samples);
   if (order.type === "window") return answer(run, order);
   await useWasmBackend();
@@ -33,4 +32,4 @@ scope.onmessage = async ({ data: order }): Promise<void> => {
   const spare = model.open(order.scene);
   if (order.scene.sensors.includes("mic")) spare.hear(new Float32Array(WINDOW_SAMPLES));
   answer(spare, BLANK);
-};
+});

@@ -53,7 +53,7 @@ function complaint(issue: z.core.$ZodIssue, table: Table): [at: Path, words: str
     const names = issue.values.map(String);
     const found = value === undefined
       ? "is missing."
-      : `cannot be ${JSON.stringify(value)}. Did you mean "${nearest(String(value), names)}"?`;
+      : `cannot be ${JSON.stringify(value)}. Did you mean "${nearest(typeof value === "string" ? value : "", names)}"?`;
     return [path, `${key} ${found} Use one of ${names.join(", ")}`];
   }
   if (issue.code === "invalid_type") {

@@ -120,7 +120,7 @@ class Robot:
         joints = [angles[f"{self.limb}_{name}"] for name in ORDER]
         self.commanded_at = time.monotonic()
         self.delayed.append((self.commanded_at + self.lag_s / 2, numpy.array(joints)))
-        say(command=joints, sender=message._connection_header["callerid"])
+        say(command=joints, sonars=self.sonars, sender=message._connection_header["callerid"])
 
     def reset(self, _):
         if self.estop_button != 1:

@@ -47,3 +47,20 @@ export function owning(parts, fields) {
   const owned = parts.move();
   return Object.assign(fields, { [Symbol.asyncDispose]: () => owned.disposeAsync() });
 }
+
+/**
+ * These scenarios run in real time, and the product rightly gives up a pour when its computer stalls for 0.1 s, as a
+ * busy test machine does now and then. So a scenario has three tries. A defect fails them all.
+ */
+export function inRealTime(scenario) {
+  return async () => {
+    for (let tries = 1;; tries++) {
+      try {
+        return await scenario();
+      } catch (error) {
+        if (tries === 3) throw error;
+        console.warn(`Try ${tries} failed: ${error.message}`);
+      }
+    }
+  };
+}

@@ -1,0 +1,167 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { Subject } from "rxjs";
+import { openInference } from "../src/devices/inference.ts";
+import { CONTENTS } from "../src/physics/contents.ts";
+import { SHIPPED_MODELS_DIR } from "../src/paths.ts";
+import { inRealTime, scratch, startPeer, until } from "./peers/process.ts";
+import { phonePeer, PULSE, pulsePeer, repeatedly } from "./peers/sensors.ts";
+import { atKeyboard } from "./peers/user.ts";
+import { assertNear, assertRefused } from "./support/checks.ts";
+import { psnn } from "./support/cli.ts";
+import { FFMPEG, ffmpeg, testWith } from "./support/peers.ts";
+import { pourSound, writeSound } from "./support/sounds.ts";
+
+const NEWEST = Deno.env.get("NEWEST_FFMPEG") ?? "";
+const VERSIONS = [["the system's", FFMPEG, {}], ["the newest", { NEWEST_FFMPEG: existsSync(NEWEST) }, {
+  FFMPEG_PATH: NEWEST,
+}]];
+
+const humming = (pulse, amplitude) =>
+  repeatedly(
+    50,
+    () => pulse.play(Float32Array.from({ length: 880 }, (_, i) => amplitude * Math.sin(Math.PI * i / 20))),
+  );
+
+async function doctor(rig, env) {
+  const { lines, code } = await psnn(["doctor", "--rig", rig, "--json"], { env });
+  assert.equal(code, lines().every(({ ok }) => ok) ? 0 : 1);
+  return lines();
+}
+
+for (const [version, needs, env] of VERSIONS) {
+  testWith(
+    { ...needs, ...FFMPEG, ...PULSE },
+    `${version} ffmpeg reads a 44.1 kHz microphone of four channels, and a phone's camera`,
+    inRealTime(async () => {
+      await using place = await scratch();
+      await using pulse = await pulsePeer("rate=44100 channels=4");
+      await using phone = phonePeer({ width: 640, height: 360 });
+      using _sound = humming(pulse, 0.1);
+      using _pictures = repeatedly(140, () => phone.show(new Uint8Array(640 * 360).fill(120)));
+      const rig = place.rig(`microphone.input = "pulse:mic.monitor"\ncamera.input = "${phone.url}"`);
+      const [microphone, camera] = await doctor(rig, { ...env, ...pulse.env });
+      assert.deepEqual([microphone.ok, camera.ok, camera.width, camera.height], [true, true, 639, 360]);
+      assertNear(microphone.level_db, -23, 2);
+      assertNear(camera.brightness, 120, 3);
+    }),
+  );
+
+  testWith(
+    { ...needs, ...FFMPEG },
+    `${version} ffmpeg plays a file at its own pace, and a device that is missing is named`,
+    inRealTime(async () => {
+      await using place = await scratch();
+      const sources = ["testsrc=size=320x240:rate=24:duration=6", "sine=sample_rate=8000:duration=6"];
+      await ffmpeg(...sources.flatMap((source) => ["-f", "lavfi", "-i", source]), `${place.dir}/a film.mkv`);
+      const [microphone, camera] = await doctor(
+        place.rig('microphone.input = "a film.mkv"\ncamera.input = "a film.mkv"'),
+        env,
+      );
+      assert.deepEqual([microphone.ok, camera.ok, camera.width], [true, true, 320]);
+      assertNear(camera.rate_hz, 10, 2);
+      const missing = await doctor(
+        place.rig(`microphone.input = "gone.wav"\ncamera.input = "v4l2:${place.dir}/video9"`),
+        env,
+      );
+      assert.match(missing[0].detail, /cannot read gone.wav \(No such file or directory\). Name a media file/);
+      assert.match(missing[1].detail, /video9 \(No such file or directory\). Plug it in/);
+    }),
+  );
+}
+
+testWith(
+  { ...FFMPEG, ...PULSE },
+  "a muted or clipping microphone and a dark picture fail, and pour refuses them too",
+  inRealTime(async () => {
+    await using place = await scratch();
+    await using pulse = await pulsePeer();
+    await ffmpeg("-f", "lavfi", "-i", "color=black:size=64x48:duration=8", `${place.dir}/dark.mkv`);
+    await ffmpeg("-f", "lavfi", "-i", "sine=duration=8", "-af", "volume=30", `${place.dir}/loud.wav`);
+    const [muted, [loud, dark]] = await Promise.all([
+      psnn(["pour", "--rig", "hand", "--to", "75%"], { env: pulse.env, cwd: place.dir }),
+      doctor(place.rig('microphone.input = "loud.wav"\ncamera.input = "dark.mkv"')),
+    ]);
+    assert.match(muted.stderr, /^error: The microphone is not ready: it is muted.*Unmute/);
+    assert.deepEqual([muted.code, /POUR NOW$/m.test(muted.stdout)], [2, false]);
+    assert.match(loud.detail, /clipping.*Lower its gain/);
+    assert.match(dark.detail, /dark. Uncover the lens/);
+  }),
+);
+
+testWith(
+  { ...FFMPEG, ...PULSE },
+  "doctor writes a rig that listens live, and an unplugged microphone is not mistaken for another",
+  inRealTime(async () => {
+    await using place = await scratch();
+    await using pulse = await pulsePeer();
+    using _sound = humming(pulse, 0.01);
+    const rig = `${place.dir}/rig.toml`;
+    const found = await psnn(["doctor", "--write", rig], { env: pulse.env });
+    assert.match(found.stdout, /^microphone +input = "pulse:mic.monitor"[^]*ATTRS\{idVendor\}=="0922"/);
+    await using user = atKeyboard(["listen", "--rig", rig, "--json"], { env: pulse.env });
+    await user.sees(/"time_s":0.6/);
+    await pulse.pactl("unload-module", "0");
+    await user.sees(/The microphone failed: .*unplugged/);
+    assert.equal(await user.ended, 2);
+  }),
+);
+
+testWith(
+  { ...FFMPEG, ...PULSE },
+  "a person is told to pour, slow and stop, on screen and by tone, before the cup is full",
+  inRealTime(async () => {
+    await using place = await scratch();
+    await using pulse = await pulsePeer();
+    const { samples, fillAt } = pourSound(1);
+    // The room goes on for a second more, until the cue to pour has been followed.
+    await writeSound(`${place.dir}/pour.flac`, Float32Array.from([...samples.subarray(0, 16000), ...samples]));
+    const recording = [
+      "-d",
+      "speaker.monitor",
+      "--format=float32le",
+      "--rate=16000",
+      "--channels=1",
+      "--latency-msec=20",
+    ];
+    await using ear = startPeer("parec", recording, { env: pulse.env, stdio: ["ignore", "pipe", "ignore"] });
+    let [tones, loudAtMs] = [0, -Infinity];
+    ear.stdout.on("data", (bytes) => {
+      if (bytes.every((byte) => !byte)) return;
+      if (performance.now() - loudAtMs > 400) tones++;
+      loudAtMs = performance.now();
+    });
+    const rig = place.rig('microphone.input = "pour.flac"\narm.kind = "hand"');
+    const { stdout } = await psnn(["pour", "--rig", rig, "--to", "70%"], { env: pulse.env, cwd: place.dir });
+    assert.deepEqual(stdout.match(/>>> .*/g), [">>> POUR NOW", ">>> SLOW DOWN", ">>> STOP"], stdout);
+    const stopS = Number(/([\d.]+) s {2}near-target: settling/.exec(stdout)[1]);
+    assertNear(fillAt(stopS - 1 + 0.55), 0.7, 0.18, "the fill when a person would have stopped");
+    assert.equal(tones, 3);
+    const [trial] = Deno.readDirSync(`${place.dir}/trials`).filter(({ name }) => name.endsWith(".mcap"));
+    assert.equal((await psnn(["replay", `${place.dir}/trials/${trial.name}`])).code, 0);
+  }),
+);
+
+Deno.test("without ffmpeg, doctor says how to get it", async () => {
+  assertRefused(await psnn(["doctor"], { env: { PATH: "/nowhere" } }), /ffmpeg is not installed/);
+});
+
+Deno.test("the model answers from a Worker, whose death is a status", async () => {
+  const scene = { container: null, content: CONTENTS.water, sensors: ["mic"] };
+  using inference = await openInference(`${SHIPPED_MODELS_DIR}/psnn-r`, scene);
+  const [work, news] = [new Subject(), []];
+  inference.run(work).subscribe((item) => news.push(item));
+  work.next({ type: "heard", samples: pourSound(1, 1).samples.slice(0, 3200) });
+  work.next({ type: "window", index: 7, frame: null });
+  await until(() => news.length, "a reading");
+  work.next({ type: "heard", samples: null });
+  await until(() => news.length === 2, "a status");
+  const [reading, status] = news;
+  assert.deepEqual([reading.window, reading.reading.pouring < 0.5, status.device, status.ok], [
+    7,
+    true,
+    "model",
+    false,
+  ]);
+  assert.match(status.detail, /Worker died/);
+});
