@@ -41,7 +41,7 @@ const PAST_FULL = 0.05;
 /** Just short of Start, so that nothing moves. */
 const GLANCE_S = 0.9;
 const LEFT_SHARE = 0.1;
-const MOST_GLANCES = 30;
+const MOST_GLANCES = 60;
 const MOST_FAILURES = 3;
 
 /** Every pour is recorded here first, so one that a crash cuts short is never trained on. */
@@ -156,29 +156,34 @@ class Series {
     return glance;
   }
 
-  async #settledG(): Promise<number> {
+  /** Waits until the scale is steady, at no more than `mostG`. */
+  async #settledG(mostG = Infinity): Promise<number> {
     let weightsG: number[] = [];
     for (let glances = 0; glances < MOST_GLANCES; glances++) {
       const glance = await this.#glance();
       // A slow scale gives one reading a glance, so the last one before counts too.
       weightsG = [...weightsG.slice(-1), ...glance.weightsG];
-      const isSteady = weightsG.length > 1 &&
-        Math.max(...weightsG) - Math.min(...weightsG) <= 1 + glance.setup.scaleStepG;
-      if (isSteady || this.how.interrupted.aborted) return mean(weightsG);
-      if (!glances) this.guide.say("Waiting for the scale to settle...");
+      const [lowG, highG] = [Math.min(...weightsG), Math.max(...weightsG)];
+      const isSteady = weightsG.length > 1 && highG - lowG <= 1 + glance.setup.scaleStepG;
+      if ((isSteady && lowG <= mostG) || this.how.interrupted.aborted) return mean(weightsG);
+      if (!glances) this.guide.say("Waiting for the scale to settle, with the container empty...");
     }
-    throw new InputError("The scale does not settle. Put it on a firm table, out of draughts, and run this again.");
+    throw new InputError(
+      "The scale does not settle at empty. Empty the container, steady the table, and run this again.",
+    );
   }
 
   /** The scale counts from what it shows at Start, so what is left in the container would run over. */
   async #isEmpty({ container, content }: Setup): Promise<boolean> {
-    const weightG = await this.#settledG();
-    const leftG = weightG - (this.#emptyG ??= weightG);
-    if (!(leftG > LEFT_SHARE * capacityG(container, content))) return true;
-    const isConfirmed = await this.guide.confirm(
-      `The scale shows ${grams(leftG)} more than before. Is the container empty?`,
-    );
-    return isConfirmed && (await this.#settledG(), true);
+    const mostG = (this.#emptyG ?? Infinity) + LEFT_SHARE * capacityG(container, content);
+    // With nobody to ask, only the scale can say that it is.
+    const weightG = await this.#settledG(this.options.yes ? mostG : Infinity);
+    this.#emptyG ??= weightG;
+    if (!(weightG > mostG)) return true;
+    const question = `The scale shows ${grams(weightG - this.#emptyG)} more than before. Is the container empty?`;
+    if (!await this.guide.confirm(question)) return false;
+    this.#emptyG = await this.#settledG();
+    return true;
   }
 
   #freePath({ container, content, pourer }: Labels): string {
