@@ -52,6 +52,7 @@ export function mismatchOf(
   const isKnown = trainedFor.contents.includes(content.name);
   if (isKnown && (!container || isSameContainer(container, trainedFor.container))) return null;
   const described = (each: Container): string => `${each.name} (${Math.round(capacityMl(each))} ml)`;
-  return `${name} was trained on ${trainedFor.contents.join(" and ")} in ${described(trainedFor.container)}, not on ` +
+  const pours = `${trainedFor.isSimulated ? "simulated " : ""}${trainedFor.contents.join(" and ")}`;
+  return `${name} was trained on ${pours} in ${described(trainedFor.container)}, not on ` +
     `${content.name} in ${described(container ?? trainedFor.container)}, so it may be far off`;
 }

@@ -65,7 +65,7 @@ testWith(
         assert.deepEqual([byTilt.sensors, byTilt.outcome], [[], "reached"]);
         const [full] = await pour(...MUG, "--model", `${model}-overflow`, "--to", "full");
         assert.ok(full.states.includes("overflow"));
-        assert.match((await pour(...JAR, "--model", model))[0].warnings[0], /trained on water in blue mug/);
+        assert.match((await pour(...JAR, "--model", model))[0].warnings[0], /trained on simulated water in blue mug/);
       });
 
       await test.step("train and evaluate agree with reproduce, and an exported set with its trials", async () => {

@@ -9,7 +9,7 @@ import { SILENCE_KEPT_S, type WindowsByPour, windowsOf } from "../training/windo
 import { WINDOW_S } from "../units.ts";
 import { featuresOf, materialOf, poursOf, type Run } from "./runs.ts";
 
-const TIMED_STEPS = 5;
+const TIMED_STEPS = 8;
 /** Validation, scoring and saving come on top of the steps. */
 const OVERHEAD = 1.1;
 
@@ -34,15 +34,18 @@ function stepMs(design: Design, sample: LabelledPour, windows: WindowsByPour): n
     takeStep(lesson, progress, design.seed, TIMED_STEPS);
     return performance.now() - beganMs;
   });
-  return attempts.length * timesMs.sort((a, b) => a - b)[TIMED_STEPS >> 1];
+  // The first steps are slow, as the code is still being compiled.
+  return attempts.length * Math.min(...timesMs);
 }
 
 export async function estimateS(runs: Run[]): Promise<number> {
   if (!runs.length) return 0;
   // Any capacity will do for timing.
   const sample = { ...poursOf(runs[0])[0], capacityMl: 300, densityGPerMl: 1 };
-  const beganMs = performance.now();
   const windows = await windowsOf([sample], featuresOf(runs), 0.2);
+  // The second reading, with the code compiled.
+  const beganMs = performance.now();
+  await windowsOf([sample], featuresOf(runs), 0.2);
   const readMs = (performance.now() - beganMs) / windowCount([sample]);
   const stepsMs = new Map<MethodName, number>();
   const trainingMs = runs.map(({ design, split, job }) => {

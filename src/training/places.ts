@@ -5,9 +5,8 @@ import { InputError, messageOf } from "../errors.ts";
 
 /** A name that is safe on any disk, from names that a user chose. */
 export function fileNameOf(names: string[]): string {
-  return names.filter(Boolean).map((name) => name.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 50)).join(
-    "_",
-  );
+  const wordsOf = (name: string): string[] => name.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  return names.filter(Boolean).map((name) => wordsOf(name).join("-").slice(0, 50)).join("_");
 }
 
 /** Refuses a folder that could not be made or written to, before any work is done for it. */
