@@ -1,5 +1,7 @@
 /** Takes a series of trials' orders from the dashboard, and shows them there as well as in the terminal. */
 import { dashboard } from "../../actors/dashboard.ts";
+import { mismatchOf } from "../../models/model.ts";
+import { asDescribed } from "../control/plan.ts";
 import { Journal } from "../dashboard/journal.ts";
 import { headOf } from "../dashboard/narrator.ts";
 import type { Command, Desk, TypedOrder } from "../dashboard/protocol.ts";
@@ -40,10 +42,20 @@ export async function dashboardOperator(
   if (setup) journal.add(headOf(setup, first.seed));
   const order = {
     to: targetText(first.to ?? setup?.target),
-    container: first.container ?? setup?.container.name ?? "",
+    container: first.container ?? containers.find((name) => name === setup?.container.name) ?? "",
     content: first.content ?? contents[0],
   };
-  const desk: Desk = { phase: "ready", isReal, notice, containers, contents, order, plan: 0, refusal: null };
+  const desk: Desk = {
+    phase: "ready",
+    isReal,
+    notice,
+    containers,
+    contents,
+    order,
+    plan: 0,
+    refusal: null,
+    caution: null,
+  };
   const update = (changes: Partial<Desk>): void => journal.setDesk(Object.assign(desk, changes));
   let seed = first.seed;
   let ordered = Promise.withResolvers<Order | null>();
@@ -88,6 +100,7 @@ export async function dashboardOperator(
     refuse: ({ message }) => update({ refusal: message }),
     confirm: async (trial) => {
       if (!isStopped) journal.add(headOf(trial.setup, trial.simulation?.seed ?? null));
+      update({ caution: trial.model && mismatchOf(trial.model, asDescribed(trial.setup)) });
       if (isReal) {
         confirmed = Promise.withResolvers();
         update({ phase: "confirming", plan: desk.plan + 1 });

@@ -26,6 +26,8 @@ export interface Desk {
   plan: number;
   /** Why the last order did not run. */
   refusal: string | null;
+  /** Why the model is not to be trusted on the trial that was last prepared. */
+  caution: string | null;
 }
 
 /** Opens a trial. What the page held of the one before is dropped. */

@@ -50,10 +50,13 @@ async function live(rig, open) {
       setTimeout(() => paintedMs.push(...added.map(() => Date.now())));
     }).observe(document.querySelector("#log"), { childList: true });
   });
-  const pours = [];
-  for (let i = 0; i < WATCHED_POURS; i++) pours.push(await timedPour(rig));
-  const happenedMs = pours.flatMap(({ transitionsMs }) => transitionsMs);
-  await page.waitForFunction((count) => paintedMs.length === count, happenedMs.length);
+  const [pours, happenedMs] = [[], []];
+  while (pours.length < WATCHED_POURS) {
+    pours.push(await timedPour(rig));
+    happenedMs.push(...pours.at(-1).transitionsMs);
+    // Or the next pour could replace this one before its last frame.
+    await page.waitForFunction((count) => paintedMs.length === count, happenedMs.length);
+  }
   report("transition to painted frame", (await page.evaluate("paintedMs")).map((atMs, i) => atMs - happenedMs[i]));
   report("tick lateness, page watching", pours.flatMap(({ lateMs }) => lateMs));
 

@@ -5,7 +5,7 @@ import { byId, onChange, say } from "./dom.ts";
 import { factsOf } from "./words.ts";
 
 const BY_SIZES = "=";
-const UNKNOWN = "";
+const UNNAMED = "";
 const [to, sizes] = ["to", "sizes"].map(byId<HTMLInputElement>);
 const [container, content] = ["container", "content"].map(byId<HTMLSelectElement>);
 
@@ -47,9 +47,9 @@ const fillForm = onChange((text: string) => {
   const { isReal, order, containers, contents }: Desk = JSON.parse(text);
   const optionsOf = (names: string[]): HTMLOptionElement[] => names.map((name) => new Option(name, name));
   container.replaceChildren(...optionsOf(containers), new Option("by its sizes…", BY_SIZES));
-  if (isReal) container.prepend(new Option("sizes unknown", UNKNOWN));
+  if (isReal || !order.container) container.prepend(new Option(isReal ? "sizes unknown" : "the default", UNNAMED));
   content.replaceChildren(...optionsOf([...new Set([...contents, order.content])]));
-  const isNamed = [...containers, UNKNOWN].includes(order.container);
+  const isNamed = [...containers, UNNAMED].includes(order.container);
   container.value = isNamed ? order.container : BY_SIZES;
   if (!isNamed) sizes.value = order.container;
   content.value = order.content;
@@ -67,7 +67,7 @@ const showPlan = onChange((head: Head | null) => {
 
 /** `isCurrent` says that the page has all the news, so `head` is the plan that the desk speaks of. */
 export function showDesk(desk: Desk, head: Head | null, isCurrent: boolean): void {
-  const { phase, isReal, notice, order, containers, contents, plan, refusal } = desk;
+  const { phase, isReal, notice, order, containers, contents, plan, refusal, caution } = desk;
   byId("order").hidden = byId("stop").hidden = false;
   byId("order").dataset.phase = phase;
   fillForm(JSON.stringify({ isReal, order, containers, contents }));
@@ -78,6 +78,7 @@ export function showDesk(desk: Desk, head: Head | null, isCurrent: boolean): voi
   fields.disabled = !isOpen;
   say("start", !isReal ? "Start" : phase === "preparing" ? "Checking…" : "Prepare");
   say("refusal", refusal);
+  say("caution", caution && `Warning: ${caution}`);
   say("plan-rig", notice);
   shownPlan = plan;
   showPlan(isCurrent && phase === "confirming" ? head : null);
