@@ -6,7 +6,7 @@ import { startPeer, until } from "./process.ts";
 export function atKeyboard(args, { env = {}, inTerminal = false } = {}) {
   const line = [Deno.execPath(), "run", "-A", `${ROOT}src/cli/main.ts`, ...args];
   const [program, ...rest] = inTerminal
-    ? ["socat", "-t", "30", "-", `EXEC:${line.join(" ")},pty,setsid,ctty,stderr`]
+    ? ["socat", "-t", "30", "-", `EXEC:${line.join(" ").replaceAll(",", "\\,")},pty,setsid,ctty,stderr`]
     : line;
   const child = startPeer(program, rest, { env: { NO_COLOR: "1", ...env }, stdio: "pipe" });
   let [said, readTo, hasExited] = ["", 0, false];
@@ -30,9 +30,16 @@ export function atKeyboard(args, { env = {}, inTerminal = false } = {}) {
     get hasExited() {
       return hasExited;
     },
-    ended: new Promise((resolve) => child.on("close", (code) => (hasExited = true, resolve(code)))),
+    /** The exit status. */
+    get ended() {
+      return until(() => hasExited, "").then(
+        () => child.exitCode,
+        () => Promise.reject(new Error(`it hangs after:\n${said}`)),
+      );
+    },
     [Symbol.asyncDispose]: child[Symbol.asyncDispose],
   };
+  child.on("close", () => hasExited = true);
   for (const name of ["stdout", "stderr"]) {
     child[name].setEncoding("utf8").on("data", (text) => (said += text, user[name] += text));
   }

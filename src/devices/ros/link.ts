@@ -165,7 +165,11 @@ export class RosLink implements AsyncDisposable {
     const publishers = await this.#publishers(topic);
     if (!publishers.length) return `nothing publishes ${topic.name}. Check the address, and that the robot has booted`;
     try {
-      for (const { address } of publishers) (await dial(address)).destroy();
+      for (const { address } of publishers) {
+        (await dial(address)).destroy();
+        const stream = await inTime(RosNode.RequestTopic(this.node.name, topic.name, new RosFollowerClient(address)));
+        (await dial(`tcp://${stream.address}:${stream.port}`)).destroy();
+      }
     } catch (error) {
       return `${topic.name} is out of reach, as ${messageOf(error)}`;
     }

@@ -1,0 +1,183 @@
+/** The driver against the stand-in Baxter, on a real rosmaster. */
+import assert from "node:assert/strict";
+import { HOLDING, POSE, ROS, standInBaxter } from "./peers/baxter.ts";
+import { inRealTime, scratch, until } from "./peers/process.ts";
+import { SOCAT } from "./peers/sensors.ts";
+import { atKeyboard } from "./peers/user.ts";
+import { assertNear } from "./support/checks.ts";
+import { psnn } from "./support/cli.ts";
+import { testWith } from "./support/peers.ts";
+import { armProcessId, commandsFall, inMidPour, quietRig } from "./peers/mid_pour.ts";
+
+/** Too long for DNS, so that it fails without a query. */
+const UNRESOLVABLE = `${"x".repeat(64)}.invalid`;
+
+const test = (name, scenario) => testWith({ ...ROS, ...SOCAT }, name, inRealTime(scenario));
+const upright = (robot) => until(() => robot.tiltDeg < 1.5, "the source to be upright", 15);
+
+test("doctor names each way in which the robot is out of reach, and sends it nothing", async () => {
+  await using place = await scratch();
+  const examine = async (settings, more, expected) => {
+    await using robot = await standInBaxter({ ...HOLDING, ...settings });
+    const rig = place.rig(robot.toml(more), `${crypto.randomUUID()}.toml`);
+    const [{ ok, detail }] = (await psnn(["doctor", "--rig", rig, "--json"])).lines();
+    assert.match(detail, expected);
+    assert.deepEqual([ok, robot.commands, robot.state.sonars], [false, [], 4095]);
+  };
+  await Promise.all([
+    examine({ announce: UNRESOLVABLE }, "", /the name x+.invalid does not resolve. Add it to \/etc\/hosts/),
+    examine({}, 'host = "127.0.0.2"', /does not connect back to 127.0.0.2.*firewall/),
+  ]);
+  await examine({ old_sdk: true }, "", /refuses \/robot\/state.*SDK 1.2.0/);
+  const absent = await psnn(["doctor", "--rig", place.rig('arm.kind = "baxter"\narm.master = "http://127.0.0.1:1"')]);
+  assert.match(absent.stdout, /FAILED +arm +nothing answers at http:\/\/127.0.0.1:1/);
+});
+
+test("Baxter's own camera is given power, opened and read", async () => {
+  await using robot = await standInBaxter();
+  await using place = await scratch();
+  const rig = place.rig(`[camera]\ninput = "ros:/cameras/head_camera/image"\nmaster = "${robot.master}"`);
+  const [{ ok, height, brightness, detail }] = (await psnn(["doctor", "--rig", rig, "--json"])).lines();
+  assert.deepEqual([ok, height, brightness], [true, 399, 76], detail);
+});
+
+test("nothing moves unless the robot is enabled, at its pose, holding the source, and told to", async () => {
+  await using rig = await quietRig({ joints: POSE.left.with(0, -0.6) });
+  const { robot } = rig;
+  const refused = async (changes, expected, args = [...rig.pour, "--yes"]) => {
+    robot.set(changes);
+    assert.match((await psnn(args)).stderr, expected);
+  };
+  await refused({}, /not at the taught pose. Run arm ready/);
+  await refused({ joints: POSE.left.with(6, 0.8) }, /would lean by 46 degrees/, [
+    "arm",
+    "ready",
+    "--yes",
+    "--rig",
+    rig.path,
+  ]);
+  await refused({}, /a reset disables the robot/, ["arm", "reset", "--yes", "--rig", rig.path]);
+  await refused({ joints: POSE.left, gripping: false }, /gripper holds nothing/);
+  await refused(
+    { gripping: true },
+    /150.0 g of water into .* the scale[^]*at most 96 degrees[^]*Nobody is there to press Enter/,
+    rig.pour,
+  );
+  await refused({ enabled: false, stopped: true }, /stopped. Run arm reset/, [
+    "arm",
+    "enable",
+    "--yes",
+    "--rig",
+    rig.path,
+  ]);
+  assert.deepEqual([robot.commands, robot.state.enabled], [[], false]);
+});
+
+test("in a terminal, Enter starts a pour, a second pour is refused, and a key tilts it back", async () => {
+  await using rig = await quietRig();
+  await using user = atKeyboard(rig.pour, { inTerminal: true });
+  user.type("\n");
+  await user.sees(/Press Enter/);
+  assert.match((await psnn([...rig.pour, "--yes"])).stderr, /left arm is busy: \/psnn_\w+ commands it too/);
+  assert.deepEqual(rig.robot.commands, []);
+  user.type("\n");
+  await until(() => rig.robot.tiltDeg > 5 || user.hasExited, "the tilt");
+  user.type("x");
+  await user.sees(/"outcome":"stopped","reason":"stopped by a key".*"upright":true/);
+  assert.deepEqual([rig.robot.state.speed_ratio, rig.robot.state.timeout_s], [0.5, 0.2]);
+});
+
+test("a controller that is killed or frozen leaves the source upright, and is ignored when it wakes", async () => {
+  await using rig = await quietRig();
+  for (const signal of ["SIGSTOP", "SIGKILL"]) {
+    await using user = await inMidPour(rig);
+    Deno.kill(user.pid, signal);
+    const turn = await commandsFall(rig.robot, Date.now());
+    await upright(rig.robot);
+    if (signal === "SIGSTOP") Deno.kill(user.pid, "SIGCONT");
+    await user.ended;
+    if (signal === "SIGSTOP") assert.equal(user.lines()[0].outcome, "fault");
+    const wrists = rig.robot.commands.filter(({ at_ms }) => at_ms >= turn.at_ms).map(({ command }) => command[6]);
+    assert.deepEqual(wrists, wrists.toSorted((a, b) => b - a));
+  }
+});
+
+test("an arm process that is killed or frozen is replaced by one that only returns", async () => {
+  await using rig = await quietRig();
+  for (const signal of ["SIGSTOP", "SIGKILL"]) {
+    await using user = await inMidPour(rig);
+    const pid = armProcessId(rig.robot);
+    Deno.kill(pid, signal);
+    await user.ended;
+    const [{ outcome, upright }] = user.lines();
+    assert.deepEqual([outcome, upright, rig.robot.tiltDeg < 1.5], ["fault", true, true]);
+    assert.notEqual(armProcessId(rig.robot), pid);
+    assert.throws(() => Deno.kill(pid, "SIGCONT"), Deno.errors.NotFound);
+  }
+});
+
+test("a lost grip, a collision and a dead master each end the pour upright", async () => {
+  await using rig = await quietRig();
+  const { robot } = rig;
+  for (
+    const [strike, expected] of [
+      [() => robot.set({ gripping: false }), /gripper holds nothing/],
+      [() => robot.set({ contact: true }), /hit something/],
+      [() => robot.rosmaster.kill("SIGKILL"), /master is gone/],
+    ]
+  ) {
+    robot.set({ gripping: true, contact: false });
+    await using user = await inMidPour(rig, 2);
+    strike();
+    await user.ended;
+    assert.match(user.lines()[0].reason, expected);
+    assert.deepEqual([user.lines()[0].upright, robot.tiltDeg < 1.5], [true, true]);
+  }
+});
+
+test("after an e-stop nothing moves until asked, and arm then brings the source upright", async () => {
+  await using rig = await quietRig();
+  const { robot } = rig;
+  const arm = (action) => psnn(["arm", action, "--rig", rig.path, "--yes", "--json"]);
+  await using user = await inMidPour(rig);
+  robot.set({ enabled: false, stopped: true, estop_button: 1 });
+  await user.sees(/THE ARM CANNOT TILT BACK.*e-stop is pressed/);
+  const sent = robot.commands.length;
+  robot.set({ enabled: true, stopped: false, estop_button: 0 });
+  await user.ended;
+  assert.deepEqual([user.lines()[0].upright, robot.commands.length, robot.tiltDeg > 10], [false, sent, true]);
+
+  robot.set({ enabled: false, stopped: true, estop_button: 1 });
+  assert.match((await arm("reset")).stderr, /e-stop is pressed. Release it/);
+  robot.set({ estop_button: 3 });
+  for (const action of ["reset", "enable"]) assert.equal((await arm(action)).code, 0);
+  const [{ at_pose, tilt_deg }] = (await arm("upright")).lines();
+  assert.deepEqual([at_pose, tilt_deg < 1], [true, true]);
+  assert.equal((await arm("release")).lines()[0].holding, false);
+});
+
+test("a robot that freezes gets no backlog of commands when it thaws", async () => {
+  await using rig = await quietRig();
+  const { robot } = rig;
+  await using user = await inMidPour(rig);
+  Deno.kill(robot.process.pid, "SIGSTOP");
+  await user.sees(/THE ARM CANNOT TILT BACK.*link to the robot is lost/);
+  const sent = robot.commands.length;
+  Deno.kill(robot.process.pid, "SIGCONT");
+  await user.ended;
+  // Only those of the 0.1 s that it takes to notice were on their way.
+  assert.ok(robot.commands.length - sent <= 12, `${robot.commands.length - sent} commands came late`);
+  assert.equal(user.lines()[0].upright, false);
+});
+
+test("a dry run tilts a strapped source on the right arm slowly out and back", async () => {
+  await using robot = await standInBaxter({ enabled: true, limb: "right", joints: POSE.right });
+  await using place = await scratch();
+  const rig = place.rig(robot.toml('strapped = true\ntilt = "anticlockwise"\nmax_tilt_deg = 15'));
+  const { lines, code } = await psnn(["pour", "--rig", rig, "--dry-run", "--yes", "--json"]);
+  assertNear(lines()[0].tilt_deg, 15, 0.5);
+  const wrists = robot.commands.map(({ command }) => command[6]);
+  assertNear(Math.min(...wrists), -15 * Math.PI / 180, 0.03);
+  assert.ok(wrists.length > 250, "12 degrees a second take 2.5 s");
+  assert.deepEqual([code, robot.tiltDeg < 1], [0, true]);
+});
