@@ -60,6 +60,16 @@ Deno.test("losing the only steering sensor tilts back", async () => {
   assertReturnedSafely(await run(deaf), /no sensor is left/);
 });
 
+Deno.test("a scale that is not steady before Start refuses the pour, and nothing moves", async () => {
+  const hasty = trial();
+  hasty.rig.scale = hasty.rig.scale.pipe(
+    map((weight) => ({ ...weight, weightG: weight.weightG - (weight.atS < 0.5 ? 30 : 0) })),
+  );
+  const { ending, messages } = await run(hasty);
+  assert.match(ending.reason, /weight jumped/);
+  assert.ok(messages.every(({ type, tiltDeg }) => type !== "command" || tiltDeg === 0));
+});
+
 Deno.test("a model that falls behind is a fault", async () => {
   const slow = trial({ sensors: ["mic"] });
   const { inference, clock } = slow.rig;

@@ -1,8 +1,9 @@
 /** Boils a trial down to what the page shows. A live trial and a recorded one pass through it alike. */
 import { CONDITIONS } from "../estimation/conditions.ts";
+import { INTERVAL_SPREADS } from "../estimation/pour_estimator.ts";
 import type { Envelope, Estimate, Setup } from "../messages.ts";
 import { round } from "../numbers.ts";
-import { capacityG, targetFill } from "../physics/target.ts";
+import { capacityG, isLevel, targetFill } from "../physics/target.ts";
 import type { RecordedOutput } from "../recording/format.ts";
 import { TrialNotes, type Truth } from "../recording/report.ts";
 import { MediaPacker, SPECTRUM } from "./media.ts";
@@ -10,8 +11,6 @@ import type { Head, Row, TrialNews } from "./protocol.ts";
 import { Pulses } from "./pulses.ts";
 
 const TICKS_PER_ROW = 5;
-/** Nine times in ten, the truth is within this many standard deviations. */
-const HALF_INTERVAL_SPREADS = 1.645;
 
 export function headOf(setup: Setup, seed: number | null, name: string | null = null): Head {
   const { isContainerKnown, container, content } = setup;
@@ -76,19 +75,18 @@ export class Narrator {
     const { truth, setup: { target, container, content, isContainerKnown, model } } = this;
     const amount = (weightG: number, holdsG = capacityG(container, content)): number =>
       round(isContainerKnown ? weightG : 100 * weightG / holdsG, 1);
-    const isLevel = target.unit === "fill" || target.unit === "full";
     const isModelLost = ["model", ...model?.inputs ?? []].some((part) => this.#latest.failed.includes(part));
     return {
       type: "row",
       atS,
       ...this.#latest,
       estimate: amount(progressG),
-      low: amount(Math.max(0, progressG - HALF_INTERVAL_SPREADS * pouredSpreadG)),
-      high: amount(progressG + HALF_INTERVAL_SPREADS * pouredSpreadG),
+      low: amount(Math.max(0, progressG - INTERVAL_SPREADS / 2 * pouredSpreadG)),
+      high: amount(progressG + INTERVAL_SPREADS / 2 * pouredSpreadG),
       model: isModelLost ? null : this.#modelG && amount(this.#modelG),
       // A scale knows only what was added, and a level counts what was there before.
       scale: this.#weighedG === null || !isContainerKnown ? null : amount(this.#weighedG + progressG - pouredG),
-      truth: truth && amount(truth.pouredG + (isLevel ? truth.startG : 0), truth.capacityG),
+      truth: truth && amount(truth.pouredG + (isLevel(target) ? truth.startG : 0), truth.capacityG),
       flowPerS: amount(flowGPerS),
       stillToLand: amount(stillToLandG),
       fill: round(fill, 4),

@@ -3,6 +3,7 @@ import type { Estimate, Level, Reading, Setup, Tilt, View, Weight, Window } from
 import { clamp } from "../numbers.ts";
 import { capacityMl, headspaceMm } from "../physics/container.ts";
 import { fallTimeS } from "../physics/source.ts";
+import { isLevel } from "../physics/target.ts";
 import { WINDOW_S } from "../units.ts";
 import { type Amounts, POURED_ML } from "./amount_filter.ts";
 import { isHeardPouring } from "./ear.ts";
@@ -16,7 +17,7 @@ import { TiltHistory } from "./tilt_history.ts";
 import { UnseenFlow } from "./unseen_flow.ts";
 
 /** A 90 % interval is this many standard deviations wide. */
-const INTERVAL_SPREADS = 3.29;
+export const INTERVAL_SPREADS = 3.29;
 /** Less than this is no flow worth waiting for. */
 const TRICKLE_ML_PER_S = 0.5;
 /** Windows of pouring that make a first flow certain by ear, and of quiet that show it was some other sound. */
@@ -25,9 +26,6 @@ const REFUTING_WINDOWS = 4;
 /** The level is kept this many standard deviations below the rim. */
 const RIM_SPREADS = 2.3;
 const FULL_TO_RIM = 0.08;
-/** How much may go unweighed because the stream has stuck, and what share of the container may go unheard. */
-const STUTTER_ML = { liquid: 20, grain: 80 };
-const UNHEARD_SHARE = 0.17;
 const NOTHING: Amounts = { pouredMl: 0, pouredSpreadMl: 0, containedMl: 0, containedSpreadMl: 0 };
 
 /** A flow that has been noticed, and what speaks for and against its being real. */
@@ -57,7 +55,6 @@ export class PourEstimator {
   #levelDb: number | null = null;
   #reading: Reading | null = null;
   #unsureWindows = 0;
-  #unweighedMl = 0;
   #heardAtS = -Infinity;
   #busyAtS = 0;
   #notTippedOutAtS = 0;
@@ -93,7 +90,10 @@ export class PourEstimator {
   weigh({ atS, weightG }: Weight, nowS: number): void {
     if (!this.health.works("scale") || !Number.isFinite(weightG)) return;
     const scale = this.#scale;
-    if (!this.#hasStarted || !scale.isTared) return scale.tare(weightG, atS);
+    if (!this.#hasStarted || !scale.isTared) {
+      if (!scale.tare(weightG, atS)) this.health.raise("scale-disturbed");
+      return;
+    }
     const { lagS, scaleStepG, content: { densityGPerMl } } = this.setup;
     const verdict = scale.read(
       weightG,
@@ -107,7 +107,7 @@ export class PourEstimator {
     if (verdict !== "sound") {
       this.#busyAtS = nowS;
       // A weight that has dropped may be a container that has gone. One that has leapt is more likely a hand.
-      if (verdict === "low") this.#unweighedMl = this.#unseen.ml;
+      if (verdict === "low") this.#unseen.missedByScale();
       return;
     }
 
@@ -127,7 +127,7 @@ export class PourEstimator {
       this.#unseen.vouch(flow.filter.source);
       this.#busyAtS = Math.max(this.#busyAtS, trueAtS);
     }
-    this.#unweighedMl = this.#unseen.ml;
+    this.#unseen.missedByScale();
   }
 
   hear(reading: Reading, endS: number, nowS: number): void {
@@ -175,7 +175,10 @@ export class PourEstimator {
     const hasScale = this.health.works("scale");
     const catchUpS = hasScale ? 0.5 + 1.5 * lagS.scale : this.#fallS + WINDOW_S;
     const isSettled = nowS - this.#busyAtS > catchUpS;
-    const isUnaccounted = this.#isUnaccounted;
+    const isUnaccounted = this.#flow !== null && isConfirmed(this.#flow) &&
+      (hasScale
+        ? this.#unseen.isTooMuchUnweighed(this.#holdsMl - this.#amounts.containedMl)
+        : this.#unseen.isTooMuchUnheard(this.#holdsMl));
     const isHeard = nowS - this.#heardAtS < 2 * WINDOW_S;
     if (isUnaccounted && isHeard) this.health.raise("not-arriving");
     const { pouredMl, pouredSpreadMl, containedMl } = this.#amounts;
@@ -185,7 +188,7 @@ export class PourEstimator {
       ...this.level,
       pouredG: pouredMl * densityGPerMl,
       pouredSpreadG: pouredSpreadMl * densityGPerMl,
-      progressG: (target.unit === "g" || target.unit === "ml" ? pouredMl : containedMl) * densityGPerMl,
+      progressG: (isLevel(target) ? containedMl : pouredMl) * densityGPerMl,
       flowGPerS: flowMlPerS * densityGPerMl,
       stillToLandG: this.#stillToLandMl * densityGPerMl,
       readG: hasScale ? this.#scale.addedG : (this.#reading?.fill ?? 0) * this.#holdsMl * densityGPerMl,
@@ -234,19 +237,6 @@ export class PourEstimator {
     return this.#hasStarted && (this.setup.pourer === "hand" || this.#tilts.deg > 1);
   }
 
-  /** More may have left the source, with no sensor's word for it, than a stutter in the flow explains or is safe. */
-  get #isUnaccounted(): boolean {
-    if (!this.#flow || !isConfirmed(this.#flow)) return false;
-    const { ml, mlPerS } = this.#unseen;
-    // By ear the estimate coasts on the tilt, and so keeps clear of the rim by itself.
-    if (!this.health.works("scale")) return ml > UNHEARD_SHARE * this.#holdsMl;
-    const { content, lagS } = this.setup;
-    const stutterMl = STUTTER_ML[content.reposeDeg ? "grain" : "liquid"] + mlPerS * lagS.scale;
-    const roomMl = this.#holdsMl - this.#amounts.containedMl;
-    // A slow scale is judged only when it speaks, unless the rim is near.
-    return this.#unweighedMl > stutterMl || (ml > 10 && ml + 0.6 * mlPerS > 0.7 * roomMl);
-  }
-
   #hearQuiet(): void {
     const flow = this.#flow;
     if (flow && !isConfirmed(flow) && ++flow.quietWindows >= REFUTING_WINDOWS) this.#forgetFlow();
@@ -274,7 +264,6 @@ export class PourEstimator {
 
   #forgetFlow(): void {
     this.#flow = null;
-    this.#unweighedMl = 0;
     this.#unseen.vouch(null);
   }
 }

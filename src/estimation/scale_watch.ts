@@ -27,9 +27,15 @@ export class ScaleWatch {
     return 1 + this.stepG;
   }
 
-  tare(weightG: number, atS: number): void {
+  /** Whether the pan has been steady. A container that was still being set down would be counted as poured. */
+  tare(weightG: number, atS: number): boolean {
     this.#emptyG.push(weightG);
     this.#last.atS = atS;
+    return Math.abs(weightG - this.#emptyG[0]) <= this.#slackG;
+  }
+
+  get #slackG(): number {
+    return 3 + 2 * this.stepG;
   }
 
   /** `expectedG` is what the estimate says has been added, and `doubtG` how far off that could be. */
@@ -39,7 +45,7 @@ export class ScaleWatch {
     expected: { addedG: number; doubtG: number } | null,
   ): "sound" | "low" | "high" | "disturbed" {
     const addedG = weightG - mean(this.#emptyG);
-    const slackG = 3 + 2 * this.stepG;
+    const slackG = this.#slackG;
     const leastG = expected ? Math.min(this.addedG, expected.addedG - expected.doubtG) : 0;
     const mostG = expected ? expected.addedG + expected.doubtG : FASTEST_G_PER_S * Math.min(1, atS - this.#last.atS);
     if (addedG < leastG - slackG || addedG > mostG + slackG) {

@@ -32,3 +32,6 @@ export function targetG(
 ): number {
   return targetFill(target, container, content) * capacityG(container, content);
 }
+
+/** A level counts what the container held at the start; an amount is added to it. */
+export const isLevel = ({ unit }: Target): boolean => unit === "fill" || unit === "full";

@@ -1,7 +1,7 @@
 /** The outcome of a trial, as `pour --json` prints it and its recording keeps it. */
 import type { Ending, Message, Outcome, Sensor, Setup, State } from "../messages.ts";
 import { mean, round } from "../numbers.ts";
-import { capacityG, targetFill } from "../physics/target.ts";
+import { capacityG, isLevel, targetFill } from "../physics/target.ts";
 
 /** What really happened, which only a simulator knows. It reaches the report and the recording, never the core. */
 export interface Truth {
@@ -73,7 +73,6 @@ export class TrialNotes {
   report({ outcome, reason, upright, atS }: Ending, seed: number | null, truth: Truth | null): TrialReport {
     const { setup } = this;
     const pouredG = truth?.pouredG ?? this.#settledG(atS);
-    const isLevel = setup.target.unit === "fill" || setup.target.unit === "full";
     const startG = truth?.startG ?? this.#estimate.progressG - this.#estimate.pouredG;
     const wantedFill = targetFill(setup.target, setup.container, setup.content);
     const holdsG = setup.isContainerKnown ? capacityG(setup.container, setup.content) : truth?.capacityG ?? null;
@@ -86,9 +85,9 @@ export class TrialNotes {
       sensors: setup.sensors,
       container: setup.container.name,
       content: setup.content.name,
-      target_g: grams(holdsG && Math.max(0, wantedFill * holdsG - (isLevel ? startG : 0))),
+      target_g: grams(holdsG && Math.max(0, wantedFill * holdsG - (isLevel(setup.target) ? startG : 0))),
       estimated_g: grams(setup.isContainerKnown ? this.#estimate.pouredG : null),
-      target_fill: round(wantedFill + (isLevel || !holdsG ? 0 : startG / holdsG), 3),
+      target_fill: round(wantedFill + (isLevel(setup.target) || !holdsG ? 0 : startG / holdsG), 3),
       estimated_fill: round(this.#estimate.fill, 3),
       poured_g: grams(pouredG),
       capacity_g: grams(truth?.capacityG ?? holdsG),
