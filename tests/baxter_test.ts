@@ -1,5 +1,7 @@
 /** The driver against the stand-in Baxter, on a real rosmaster. */
 import assert from "node:assert/strict";
+import { ROBOT_STATE } from "../src/devices/baxter/topics.ts";
+import { RosLink } from "../src/devices/ros/link.ts";
 import { HOLDING, POSE, ROS, standInBaxter } from "./peers/baxter.ts";
 import { inRealTime, scratch, until } from "./peers/process.ts";
 import { SOCAT } from "./peers/sensors.ts";
@@ -24,13 +26,23 @@ test("doctor names each way in which the robot is out of reach, and sends it not
     assert.match(detail, expected);
     assert.deepEqual([ok, robot.commands, robot.state.sonars], [false, [], 4095]);
   };
-  await Promise.all([
-    examine({ announce: UNRESOLVABLE }, "", /the name x+.invalid does not resolve. Add it to \/etc\/hosts/),
-    examine({}, 'host = "127.0.0.2"', /does not connect back to 127.0.0.2.*firewall/),
-  ]);
+  await examine({ announce: UNRESOLVABLE }, "", /the name x+.invalid does not resolve. Add it to \/etc\/hosts/);
+  await examine({}, 'host = "127.0.0.2"', /does not connect back to 127.0.0.2.*firewall/);
   await examine({ old_sdk: true }, "", /refuses \/robot\/state.*SDK 1.2.0/);
   const absent = await psnn(["doctor", "--rig", place.rig('arm.kind = "baxter"\narm.master = "http://127.0.0.1:1"')]);
   assert.match(absent.stdout, /FAILED +arm +nothing answers at http:\/\/127.0.0.1:1/);
+});
+
+test("a connection that breaks is remade, with no phantom message", async () => {
+  await using robot = await standInBaxter();
+  await using link = await RosLink.open({ master: robot.master });
+  const states = [];
+  const listening = link.subscribe(ROBOT_STATE).subscribe((state) => states.push(state));
+  await until(() => states.length, "the first state");
+  robot.set({ hang_up: true, enabled: true });
+  await until(() => states.filter(({ enabled }) => enabled).length > 50, "states to come again", 20);
+  listening.unsubscribe();
+  assert.deepEqual(states.filter(({ ready, estop_button }) => ready || estop_button), []);
 });
 
 test("Baxter's own camera is given power, opened and read", async () => {

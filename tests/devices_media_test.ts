@@ -4,8 +4,8 @@ import { Subject } from "rxjs";
 import { openInference } from "../src/devices/inference.ts";
 import { CONTENTS } from "../src/physics/contents.ts";
 import { SHIPPED_MODELS_DIR } from "../src/paths.ts";
-import { inRealTime, scratch, startPeer, until } from "./peers/process.ts";
-import { phonePeer, PULSE, pulsePeer, repeatedly } from "./peers/sensors.ts";
+import { inRealTime, scratch, until } from "./peers/process.ts";
+import { phoneCamera, phoneMicrophone, PULSE, pulsePeer, repeatedly } from "./peers/sensors.ts";
 import { atKeyboard } from "./peers/user.ts";
 import { assertNear, assertRefused } from "./support/checks.ts";
 import { psnn } from "./support/cli.ts";
@@ -17,11 +17,15 @@ const VERSIONS = [["the system's", FFMPEG, {}], ["the newest", { NEWEST_FFMPEG: 
   FFMPEG_PATH: NEWEST,
 }]];
 
-const humming = (pulse, amplitude) =>
-  repeatedly(
-    50,
-    () => pulse.play(Float32Array.from({ length: 880 }, (_, i) => amplitude * Math.sin(Math.PI * i / 20))),
-  );
+/** Plays 400 Hz at the pace of the wall clock. */
+function humming(play, amplitude) {
+  const fromMs = performance.now();
+  let sent = 0;
+  return repeatedly(20, () => {
+    const length = Math.round(16 * (performance.now() - fromMs)) - sent;
+    play(Float32Array.from({ length }, () => amplitude * Math.sin(Math.PI * sent++ / 20)));
+  });
+}
 
 async function doctor(rig, env) {
   const { lines, code } = await psnn(["doctor", "--rig", rig, "--json"], { env });
@@ -32,18 +36,24 @@ async function doctor(rig, env) {
 for (const [version, needs, env] of VERSIONS) {
   testWith(
     { ...needs, ...FFMPEG, ...PULSE },
-    `${version} ffmpeg reads a 44.1 kHz microphone of four channels, and a phone's camera`,
+    `${version} ffmpeg reads a 44.1 kHz microphone of four channels, and a phone's camera and microphone`,
     inRealTime(async () => {
       await using place = await scratch();
       await using pulse = await pulsePeer("rate=44100 channels=4");
-      await using phone = phonePeer({ width: 640, height: 360 });
-      using _sound = humming(pulse, 0.1);
-      using _pictures = repeatedly(140, () => phone.show(new Uint8Array(640 * 360).fill(120)));
+      await using phone = phoneCamera({ width: 640, height: 360 });
+      using _sound = humming(pulse.play, 0.1);
+      using _pictures = repeatedly(140, () => phone.send(new Uint8Array(640 * 360).fill(120)));
       const rig = place.rig(`microphone.input = "pulse:mic.monitor"\ncamera.input = "${phone.url}"`);
       const [microphone, camera] = await doctor(rig, { ...env, ...pulse.env });
       assert.deepEqual([microphone.ok, camera.ok, camera.width, camera.height], [true, true, 639, 360]);
       assertNear(microphone.level_db, -23, 2);
       assertNear(camera.brightness, 120, 3);
+
+      await using phoneSound = phoneMicrophone();
+      using _call = humming(phoneSound.send, 0.1);
+      const [streamed] = await doctor(place.rig(`microphone.input = "${phoneSound.url}"`), env);
+      assert.ok(streamed.ok, streamed.detail);
+      assertNear(streamed.level_db, -23, 2);
     }),
   );
 
@@ -95,7 +105,7 @@ testWith(
   inRealTime(async () => {
     await using place = await scratch();
     await using pulse = await pulsePeer();
-    using _sound = humming(pulse, 0.01);
+    using _sound = humming(pulse.play, 0.01);
     const rig = `${place.dir}/rig.toml`;
     const found = await psnn(["doctor", "--write", rig], { env: pulse.env });
     assert.match(found.stdout, /^microphone +input = "pulse:mic.monitor"[^]*ATTRS\{idVendor\}=="0922"/);
@@ -116,18 +126,8 @@ testWith(
     const { samples, fillAt } = pourSound(1);
     // The room goes on for a second more, until the cue to pour has been followed.
     await writeSound(`${place.dir}/pour.flac`, Float32Array.from([...samples.subarray(0, 16000), ...samples]));
-    const recording = [
-      "-d",
-      "speaker.monitor",
-      "--format=float32le",
-      "--rate=16000",
-      "--channels=1",
-      "--latency-msec=20",
-    ];
-    await using ear = startPeer("parec", recording, { env: pulse.env, stdio: ["ignore", "pipe", "ignore"] });
     let [tones, loudAtMs] = [0, -Infinity];
-    ear.stdout.on("data", (bytes) => {
-      if (bytes.every((byte) => !byte)) return;
+    await using _ear = pulse.onSpeakerSound(() => {
       if (performance.now() - loudAtMs > 400) tones++;
       loudAtMs = performance.now();
     });
@@ -136,7 +136,8 @@ testWith(
     assert.deepEqual(stdout.match(/>>> .*/g), [">>> POUR NOW", ">>> SLOW DOWN", ">>> STOP"], stdout);
     const stopS = Number(/([\d.]+) s {2}near-target: settling/.exec(stdout)[1]);
     assertNear(fillAt(stopS - 1 + 0.55), 0.7, 0.18, "the fill when a person would have stopped");
-    assert.equal(tones, 3);
+    // Slow and Stop may run into each other.
+    assert.ok(tones === 2 || tones === 3, `${tones} tones`);
     const [trial] = Deno.readDirSync(`${place.dir}/trials`).filter(({ name }) => name.endsWith(".mcap"));
     assert.equal((await psnn(["replay", `${place.dir}/trials/${trial.name}`])).code, 0);
   }),

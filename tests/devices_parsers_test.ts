@@ -2,9 +2,11 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { TcpConnection } from "@foxglove/ros1";
 import fc from "fast-check";
+import { Subject } from "rxjs";
 import { cutUp } from "../src/devices/capture.ts";
 import { parseDeviceList, parseSources } from "../src/devices/discover.ts";
 import { explainCapture, parseInput } from "../src/devices/inputs.ts";
+import { hostNowS, trialTimes } from "../src/devices/live.ts";
 import { cutTick } from "../src/devices/microphone.ts";
 import { cutPgm, greyOf, shrunkFrame } from "../src/devices/pictures.ts";
 import { replyBody } from "../src/devices/ros/service.ts";
@@ -12,6 +14,7 @@ import { SampleClock } from "../src/devices/sample_clock.ts";
 import { findDymo, readReport } from "../src/devices/scale/dymo.ts";
 import { lineReader, SERIAL_PROTOCOL_NAMES, SERIAL_PROTOCOLS } from "../src/devices/scale/protocols.ts";
 import { Random } from "../src/random.ts";
+import { TimerQueue } from "../src/time/timer_queue.ts";
 import { scratch } from "./peers/process.ts";
 import { assertNear } from "./support/checks.ts";
 
@@ -264,4 +267,13 @@ Deno.test("sound keeps true time for ten minutes, through drift and jitter, with
       endS = atS + samples.length / 16000;
     }
   }
+});
+
+Deno.test("a sample waits for a trial's clock that has fallen behind it", () => {
+  const [clock, samples, seen] = [new TimerQueue(), new Subject(), []];
+  trialTimes(clock)(samples).subscribe(({ atS }) => seen.push(atS - clock.nowS));
+  samples.next({ type: "weight", atS: hostNowS() + 5 });
+  assert.deepEqual(seen, []);
+  clock.advanceTo(60);
+  assertNear(seen[0], 0.15, 1e-3);
 });

@@ -101,7 +101,7 @@ class ArmSession {
         } degrees on the way. Run arm upright first, or empty it and add --empty`,
       );
     }
-    const tipping = this.robot.holdsSource && leanDeg > SAFE_LEAN_DEG ? " The source must be EMPTY." : "";
+    const tipping = leanDeg > SAFE_LEAN_DEG ? " Whatever it holds will tip, and must be EMPTY." : "";
     await this.#move(`The arm will move slowly to the taught pose, blind to what is in its way.${tipping}`, route);
   }
 

@@ -1,6 +1,7 @@
 /** Teaches a rig: the pose and the source, a container, or the lags. */
 import { InputError } from "../errors.ts";
 import { HAND_RIG, loadRig } from "../rig/file.ts";
+import { sensorsOf } from "../rig/settings.ts";
 import { teachContainer } from "./calibrate_container.ts";
 import { measureArmLag, measureSensorLags } from "./calibrate_lags.ts";
 import { teachPose } from "./calibrate_pose.ts";
@@ -25,7 +26,9 @@ export async function calibrate(step: CalibrationStep | undefined, options: Cali
     const lesson = new Lesson(rig, interrupted, json);
     if (container !== undefined) return await teachContainer(lesson, container);
     const steps = { pose: teachPose, "arm-lag": measureArmLag, "sensor-lags": measureSensorLags };
-    const all = rig.arm?.kind === "baxter" ? Object.values(steps) : [measureSensorLags];
+    const isRobot = rig.arm?.kind === "baxter";
+    const all = isRobot ? [teachPose, measureArmLag] : [];
+    if (!isRobot || sensorsOf(rig).length) all.push(measureSensorLags);
     for (const run of step ? [steps[step]] : all) await run(lesson);
   });
   return 0;

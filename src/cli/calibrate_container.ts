@@ -1,15 +1,17 @@
 /** Saves one of the user's containers: its shape, sizes and capacity, then its own pose and crop. */
+import type { ShrunkFrame } from "../devices/pictures.ts";
 import { InputError } from "../errors.ts";
 import { round } from "../numbers.ts";
 import { capacityMl } from "../physics/container.ts";
 import { CONTENTS } from "../physics/contents.ts";
+import { examine, judgeSteadiness } from "../rig/checks.ts";
 import { changedBox } from "../rig/lags.ts";
 import { containerOf } from "../rig/names.ts";
 import { type Section, SECTIONS } from "../rig/schema.ts";
 import { cropIn, pathOf } from "../rig/settings.ts";
 import { connectToGuide, GUIDE_TO_POSE, guided } from "./calibrate_pose.ts";
 import { type Lesson, numberIn } from "./lesson.ts";
-import { type Examination, examineSensors, openSensors, refuseUnlessOk, type Sensors } from "./real_sensors.ts";
+import { examineSensors, openSensors, refuseUnlessOk, type Sensors } from "./real_sensors.ts";
 
 type Saved = Section<"containers">;
 
@@ -24,26 +26,21 @@ const SIZE_QUESTIONS = {
     neck_mm: "Height of the neck",
   },
 };
-const STEADY_G = 1;
-const MOST_LOOKS = 10;
 
 const oneOf = <Word extends string>(...words: Word[]) => (answer: string): Word | null =>
   words.find((word) => answer && word.startsWith(answer)) ?? null;
 
-async function look(sensors: Sensors): Promise<Examination> {
+async function look(sensors: Sensors): Promise<ShrunkFrame> {
   const examined = await examineSensors(sensors);
   refuseUnlessOk(examined.findings);
-  return examined;
+  return examined.frame!;
 }
 
 async function steadyWeightG(lesson: Lesson, sensors: Sensors, request: string): Promise<number> {
   await lesson.ask(`${request}, and press Enter.`);
-  for (let looks = 0, lastG = NaN; looks < MOST_LOOKS; looks++) {
-    const { weightG } = (await look(sensors)).weight!;
-    if (Math.abs(weightG - lastG) <= STEADY_G) return weightG;
-    lastG = weightG;
-  }
-  throw new InputError("The scale does not settle. Shield it from draughts and knocks, and try again.");
+  const { verdict, last } = await examine(sensors.scale!, judgeSteadiness);
+  refuseUnlessOk([{ device: "scale", ...verdict }]);
+  return last!.weightG;
 }
 
 async function askCapacityMl(lesson: Lesson, usualMl: number): Promise<number> {
@@ -72,13 +69,13 @@ async function askCrop(lesson: Lesson): Promise<string | undefined> {
   if (typed === "skip") return;
   await using sensors = await openSensors(lesson.rig, ["camera"]);
   if (typed !== "find") {
-    cropIn((await look(sensors)).frame!, KEYS.crop.parse(typed)!);
+    cropIn(await look(sensors), KEYS.crop.parse(typed)!);
     return typed;
   }
   await lesson.ask("Take the container out of the camera's view, and press Enter.");
-  const without = (await look(sensors)).frame!;
+  const without = await look(sensors);
   await lesson.ask("Put it in its place, take your hands away, and press Enter.");
-  const box = changedBox(without, (await look(sensors)).frame!);
+  const box = changedBox(without, await look(sensors));
   if (!box) {
     throw new InputError("The camera saw no change. Put a plain backdrop behind the container, or type its crop.");
   }

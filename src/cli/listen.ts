@@ -1,7 +1,7 @@
 import { listenTo } from "../../actors/listening.ts";
 import { FULL_WINDOWS } from "../../machines/pouring.ts";
 import { useWasmBackend } from "../../models/backend.ts";
-import { modelRecord } from "../../models/model.ts";
+import { mismatchOf, modelRecord } from "../../models/model.ts";
 import { loadModel } from "../../models/store.ts";
 import { decodeInTurn } from "../devices/decode.ts";
 import { FfmpegMissingError } from "../devices/ffmpeg.ts";
@@ -85,6 +85,9 @@ export async function report(hearing: Hearing, options: ListenOptions): Promise<
     lagS: { mic: 0, camera: 0, scale: 0 },
     model: modelRecord(model),
   };
+
+  const mismatch = options.container && mismatchOf(model, scene);
+  if (mismatch) console.error(`warning: ${mismatch}`);
 
   const terminal = new Terminal();
   let [count, failures] = [0, 0];

@@ -11,6 +11,7 @@ import { openSpeaker } from "../devices/speaker.ts";
 import { InputError } from "../errors.ts";
 import type { Setup } from "../messages.ts";
 import { targetFill } from "../physics/target.ts";
+import { examine, judgeSteadiness } from "../rig/checks.ts";
 import { loadRig, type RigFile } from "../rig/file.ts";
 import { containerNamed, contentNamed, contentsOf, type RigContainer } from "../rig/names.ts";
 import { armLagS, baxterSettings, cropIn, lagsOf, motionOf, sensorsOf } from "../rig/settings.ts";
@@ -104,10 +105,11 @@ class RealStation implements Station {
     if (weight) setup.scaleStepG = rig.scale!.step_g ?? weight.stepG;
     if (frame && saved?.crop) setup.crop = cropIn(frame, saved.crop);
 
-    const timed = trialTimes();
+    const clock = new TimerQueue();
+    const timed = trialTimes(clock);
     const { microphone, camera, scale } = sensors;
     const trialRig: Rig = {
-      clock: new TimerQueue(),
+      clock,
       microphone: microphone && timed(microphone.samples$),
       camera: camera && timed(camera.samples$),
       scale: scale && timed(scale.samples$),
@@ -118,7 +120,10 @@ class RealStation implements Station {
       const arm = parts.use(await openArm(job).catch(refuseArm));
       trialRig.arm = { command: arm.command, tilts$: timed(arm.tilts$).pipe(finalize(arm.release)) };
     } else trialRig.hand = parts.use(openSpeaker((why) => console.error(`No tones, as ${why}. Watch the screen.`)));
-    return { setup, rig: trialRig, model };
+    // A container that was set down just before Start would still be rising on the scale when that is tared.
+    const settle = async (): Promise<void> => void (scale && await examine(scale, judgeSteadiness));
+    const trial = { setup, rig: trialRig, model, settle };
+    return trial;
   }
 
   async close(): Promise<void> {

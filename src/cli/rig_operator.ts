@@ -36,7 +36,7 @@ export function atTheRig(
     },
     finish(report): void {
       // With nobody asked, a pour that went wrong must not be followed by another.
-      isOver ||= Boolean(options.yes) && (report.outcome === "fault" || report.outcome === "stopped");
+      isOver ||= Boolean(options.yes) && report.outcome !== "reached";
       operator.finish(report);
     },
   };

@@ -1,15 +1,19 @@
 /** What real devices have in common: they outlive trials, and stamp their samples on this process's clock. */
 import { setTimeout } from "node:timers/promises";
-import { catchError, concat, defer, map, of, repeat, share, throwError } from "rxjs";
+import { catchError, concat, concatMap, defer, delay, of, repeat, share, throwError } from "rxjs";
 import { messageOf } from "../errors.ts";
 import type { DeviceStatus } from "../messages.ts";
+import type { TimerQueue } from "../time/timer_queue.ts";
 import type { Samples } from "./ports.ts";
 
 export interface Device<Sample> extends AsyncDisposable {
   readonly samples$: Samples<Sample>;
 }
 
+type Stamped = { type: string; atS: number };
+
 const RECONNECT_MS = 500;
+const MOST_AHEAD_S = 0.15;
 
 /** Monotonic, so that a change of the system's time disturbs nothing. */
 export const hostNowS = (): number => performance.now() / 1000;
@@ -34,14 +38,18 @@ export function keepConnected<Sample>(device: DeviceStatus["device"], connection
 }
 
 /** Moves samples to the clock of one trial, which starts when the first of its streams is subscribed to. */
-export function trialTimes(): <Sample extends { type: string; atS: number }>(
-  samples$: Samples<Sample>,
-) => Samples<Sample> {
+export function trialTimes(clock: TimerQueue): <Sample extends Stamped>(samples$: Samples<Sample>) => Samples<Sample> {
   let originS: number;
   return (samples$) =>
     defer(() => {
       originS ??= hostNowS();
-      return samples$.pipe(map((news) => isStatus(news) ? news : { ...news, atS: news.atS - originS }));
+      return samples$.pipe(concatMap((news) => {
+        if (isStatus(news)) return of(news);
+        const sample$ = of({ ...news, atS: news.atS - originS });
+        // After this process has been held up, the trial's clock takes a moment to catch up with the samples.
+        const earlyS = news.atS - originS - clock.nowS - MOST_AHEAD_S;
+        return earlyS > 0 ? sample$.pipe(delay(1000 * earlyS, clock)) : sample$;
+      }));
     });
 }
 

@@ -117,3 +117,9 @@ export const judgeWeights: Judge<ScaleWeight> = (weights) => {
     [],
   );
 };
+
+export const judgeSteadiness: Judge<ScaleWeight> = (weights) => {
+  const weightsG = weights.map(({ weightG }) => weightG);
+  const isMoving = Math.max(...weightsG) - Math.min(...weightsG) > 1 + weights[0].stepG;
+  return verdict({}, "steady", [[isMoving, "its reading does not settle. Shield it from draughts and knocks"]]);
+};

@@ -73,7 +73,7 @@ class Robot:
     timeout_s = 0.2
     open_camera = None
     powered_cameras = ["left_hand_camera", "right_hand_camera"]
-    old_sdk = False
+    old_sdk = hang_up = False
     gripper_echo = ("", 0)
 
     def __init__(self, settings):
@@ -158,6 +158,10 @@ class Robot:
             self.joints = (self.joints + numpy.clip(wanted, -most, most)).tolist()
 
     def publish(self, step):
+        if self.hang_up:
+            self.hang_up = False
+            for connection in list(self.out["state"].impl.connections):
+                connection.close()
         # The robot's clock is 8 s off, and it lists the elbow before the shoulder.
         header = Header(stamp=rospy.Time.from_sec(time.time() + 8))
         angles = {f"{side}_{name}": 0 for side in ("left", "right") for name in sorted(ORDER)}
@@ -208,6 +212,8 @@ def publish_fingers():
             time.sleep(0.025)
 
 
+# A command is timed on arrival, so its thread must not wait long for its turn.
+sys.setswitchinterval(0.0005)
 node, settings = sys.argv[1], json.loads(sys.argv[2])
 if settings.get("announce"):
     # Set in the environment, the name would also make rospy listen beyond loopback.

@@ -87,27 +87,46 @@ export async function pulsePeer(format = "rate=48000 channels=2") {
   await until(async () => (await pactl("set-default-source", "mic.monitor")).success, "pulseaudio");
   const playing = ["-d", "mic", "--raw", "--format=float32le", "--rate=16000", "--channels=1", "--latency-msec=30"];
   const player = parts.use(startPeer("pacat", playing, { env, stdio: ["pipe", "ignore", "ignore"] }));
-  return owning(parts, { env, pactl, play: (samples) => player.stdin.write(new Uint8Array(samples.slice().buffer)) });
+  return owning(parts, {
+    env,
+    pactl,
+    play: (samples) => player.stdin.write(new Uint8Array(samples.slice().buffer)),
+    /** Calls `hear` for each piece that programs play, other than silence. */
+    onSpeakerSound(hear) {
+      const ear = startPeer("parec", ["-d", "speaker.monitor", "--latency-msec=10"], {
+        env,
+        stdio: ["ignore", "pipe", "ignore"],
+      });
+      ear.stdout.on("data", (bytes) => bytes.some(Boolean) && hear());
+      return ear;
+    },
+  });
 }
 
-/** A phone's camera: ffmpeg turns the pictures that are shown into motion JPEG, served over HTTP. */
-export function phonePeer({ width, height }) {
+/** A phone: ffmpeg encodes what is sent, and it is served over HTTP. */
+function phonePeer(raw, encoding, type) {
   const encoders = new Set();
   const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, () => {
-    const raw = ["-probesize", "32", "-f", "rawvideo", "-pix_fmt", "gray", "-s", `${width}x${height}`, "-i", "pipe:0"];
-    const jpeg = ["-q:v", "2", "-threads", "1", "-flush_packets", "1", "-f", "mpjpeg", "pipe:1"];
-    const ffmpeg = startPeer("ffmpeg", [...raw, ...jpeg], { stdio: ["pipe", "pipe", "ignore"] });
+    const args = `-probesize 32 -analyzeduration 0 ${raw} -i pipe:0 ${encoding} -threads 1 -flush_packets 1 pipe:1`;
+    const ffmpeg = startPeer("ffmpeg", args.split(" "), { stdio: ["pipe", "pipe", "ignore"] });
     encoders.add(ffmpeg);
-    return new Response(Readable.toWeb(ffmpeg.stdout), {
-      headers: { "content-type": "multipart/x-mixed-replace;boundary=ffmpeg" },
-    });
+    return new Response(Readable.toWeb(ffmpeg.stdout), { headers: { "content-type": type } });
   });
   return {
-    url: `http://127.0.0.1:${server.addr.port}/video`,
-    show: (pixels) => encoders.forEach(({ stdin }) => stdin.writable && stdin.write(pixels)),
+    url: `http://127.0.0.1:${server.addr.port}/live`,
+    send: ({ buffer }) => encoders.forEach(({ stdin }) => stdin.writable && stdin.write(new Uint8Array(buffer))),
     async [Symbol.asyncDispose]() {
       for (const ffmpeg of encoders) await ffmpeg[Symbol.asyncDispose]();
       await server.shutdown();
     },
   };
 }
+
+export const phoneCamera = ({ width, height }) =>
+  phonePeer(
+    `-f rawvideo -pix_fmt gray -s ${width}x${height}`,
+    "-q:v 2 -f mpjpeg",
+    "multipart/x-mixed-replace;boundary=ffmpeg",
+  );
+
+export const phoneMicrophone = () => phonePeer("-f f32le -ar 16000", "-ar 44100 -f wav", "audio/wav");

@@ -4,13 +4,13 @@ import { drawScenario } from "../../src/simulator/scenario.ts";
 import { World } from "../../src/simulator/world.ts";
 import { vesselNamed } from "../support/sounds.ts";
 import { owning } from "./process.ts";
-import { mtSicsLine, phonePeer, pulsePeer, serialPeer } from "./sensors.ts";
+import { mtSicsLine, phoneCamera, pulsePeer, serialPeer } from "./sensors.ts";
 
 /** `scene` has the methods of a World. */
 export async function behindPeers(scene, ticksPerFrame = 10) {
   await using parts = new AsyncDisposableStack();
   const [pulse, serial] = [parts.use(await pulsePeer()), parts.use(await serialPeer())];
-  const phone = parts.use(phonePeer(scene.picture()));
+  const phone = parts.use(phoneCamera(scene.picture()));
   let isRunning = true;
   const running = (async () => {
     for (let tick = 0, dueS = hostNowS(); isRunning; tick++, await sleepUntil(dueS += 0.01)) {
@@ -18,7 +18,7 @@ export async function behindPeers(scene, ticksPerFrame = 10) {
       const samples = scene.sound();
       // Sound that this loop is late with would stay queued in the player, as a lag for ever after.
       if (hostNowS() - dueS < 0.03 && (tick > 100 || tick % 2)) pulse.play(samples);
-      if (tick % ticksPerFrame === 0) phone.show(scene.picture().pixels);
+      if (tick % ticksPerFrame === 0) phone.send(scene.picture().pixels);
       if (tick % 5 === 0 && serial.heard.includes("SIR")) serial.send(mtSicsLine(scene.weightG()));
     }
   })();

@@ -2,6 +2,7 @@
  * The only publisher of a pour's commands. It is a process of its own, detached from the terminal, so that it outlives
  * the controller and brings the source upright. It reads its job as one JSON line, and then one tilt a line.
  */
+
 import process from "node:process";
 import { createInterface } from "node:readline";
 import { messageOf } from "../../errors.ts";
@@ -70,7 +71,7 @@ async function serve(job: ArmJob, watchdog: Watchdog): Promise<void> {
     }
     told = { trouble, isStuck: mode === "stuck" };
     if (robot.isReporting) tell({ type: "tilt", tiltDeg: arm.tiltDeg });
-    return !isReleased || mode === "following" || mode === "returning";
+    return !isReleased || watchdog.isCommanding;
   });
   clearInterval(checking);
 }
@@ -82,6 +83,7 @@ function shout(trouble: string): void {
 for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
   if (Deno.build.os !== "windows" || signal === "SIGINT") Deno.addSignalListener(signal, () => isReleased = true);
 }
+
 setInterval(() => tell({ type: "pulse" }), PULSE_MS);
 const lines = createInterface({ input: process.stdin }).on("close", () => isReleased = true);
 const job = await new Promise<ArmJob | null>((resolve) =>
@@ -93,6 +95,8 @@ if (job) {
   await serve(job, watchdog).catch(async (error) => {
     if (job.isRescue) shout(messageOf(error));
     await tell({ type: "trouble", detail: messageOf(error) });
+    // A failure asks for a rescuer.
+    if (watchdog.isCommanding) Deno.exit(1);
   });
 }
 Deno.exit(0);

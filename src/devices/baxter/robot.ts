@@ -122,7 +122,9 @@ export class Baxter implements AsyncDisposable {
   async checkNoRival(): Promise<void> {
     const [rival] = await this.link.otherPublishers(topics.jointCommand(this.settings.limb));
     if (rival) {
-      throw new Error(`the ${this.settings.limb} arm is busy: ${rival} commands it too. Stop that program first`);
+      throw new Error(
+        `the ${this.settings.limb} arm is busy: ${rival} commands it too. Stop that program, or restart the robot if it is gone`,
+      );
     }
   }
 

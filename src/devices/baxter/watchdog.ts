@@ -43,6 +43,10 @@ export class Watchdog {
     if (isRescuer) [this.mode, this.#commandDeg] = ["returning", Infinity];
   }
 
+  get isCommanding(): boolean {
+    return this.mode === "following" || this.mode === "returning";
+  }
+
   order(tiltDeg: number, atS: number): void {
     this.#order = { tiltDeg, atS };
   }
@@ -68,7 +72,7 @@ export class Watchdog {
       if (this.#isReleased || this.trouble) this.mode = "returning";
     }
     if (this.mode === "returning") this.#judgeReturn(nowS, arm);
-    if (!arm.isLinked || (this.mode !== "following" && this.mode !== "returning")) return null;
+    if (!arm.isLinked || !this.isCommanding) return null;
 
     const { maxTiltDeg, forwardDegPerS, returnDegPerS } = this.limits;
     const isFollowing = this.mode === "following";

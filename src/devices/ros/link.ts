@@ -149,12 +149,12 @@ export class RosLink implements AsyncDisposable {
     );
   }
 
-  /** Other nodes that publish on a topic. The master goes on listing one that was killed; a frozen one may wake. */
+  /** Other nodes that publish on a topic. The master goes on listing dead ones; one that is only silent may wake. */
   async otherPublishers(topic: Topic): Promise<string[]> {
     const others = await Promise.all(
       (await this.#publishers(topic)).map(({ name, address }) =>
         inTime(new RosFollowerClient(address).getPid(this.node.name))
-          .then(() => [name], (error) => messageOf(error) === "no answer" ? [name] : [])
+          .then(() => [name], (error) => /ECONNRE(FUSED|SET)/.test(`${error.code} ${error}`) ? [] : [name])
       ),
     );
     return others.flat();

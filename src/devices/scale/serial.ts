@@ -73,7 +73,7 @@ export function serialLines(path: string, protocol: SerialProtocol, onBytes: () 
     });
     let quietSinceS = -Infinity;
     const asking = setInterval(() => {
-      if (!request || !port.isOpen || (!isPolled && hostNowS() - quietSinceS < REPEAT_REQUEST_S)) return;
+      if (!request || !port.isOpen || hostNowS() - quietSinceS < REPEAT_REQUEST_S) return;
       quietSinceS = hostNowS();
       port.write(`${request}\r\n`);
     }, POLL_MS);
@@ -84,7 +84,8 @@ export function serialLines(path: string, protocol: SerialProtocol, onBytes: () 
     port.pipe(new ReadlineParser({ delimiter: "\n", encoding: "latin1", includeDelimiter: true })).on(
       "data",
       (line: string) => {
-        quietSinceS = hostNowS();
+        // A balance that is polled is asked again only once it has answered, so that no backlog builds up.
+        quietSinceS = isPolled ? -Infinity : hostNowS();
         // The first may be the tail of a line, which would read as a smaller weight.
         if (lines++) subscriber.next(line);
       },
