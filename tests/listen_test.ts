@@ -52,21 +52,6 @@ listenTest("--to marks one stop, and --container ties headspace to the fill", as
   assert.match((await listen("--to", "50%", "a.wav")).stdout, /^a\.wav\n.*pouring.*<- stop here/s);
 });
 
-listenTest("another format, rate or name gives the same estimates", async (dir, listen) => {
-  const forms = {
-    "-stéréo: one dead.wav": ["-af", "pan=stereo|c1=c0", "-ar", "44100", "-c:a", "pcm_s24le"],
-    "phone.m4a": ["-ar", "48000", "-b:a", "128k"],
-  };
-  for (const [name, options] of Object.entries(forms)) await writeSound(`${dir}/${name}`, POUR.samples, ...options);
-  const byFile = Object.groupBy(
-    (await listen("--json", "--", "a.wav", ...Object.keys(forms))).lines(),
-    ({ file }) => file,
-  );
-  for (const name in forms) {
-    assert.ok(mean(byFile["a.wav"].map(({ fill }, i) => Math.abs(fill - byFile[name][i].fill))) < 0.03, name);
-  }
-});
-
 listenTest("a file that cannot be heard gets one line with cause and cure", async (dir, listen) => {
   await ffmpeg("-f", "lavfi", "-i", "color=d=0.5:s=32x32", `${dir}/mute.mp4`);
   await Deno.writeTextFile(`${dir}/notes.wav`, "not a recording");

@@ -1,0 +1,31 @@
+/** The forms in which people have their recordings, as ffmpeg's options after the input. */
+import { ffmpeg } from "./peers.ts";
+
+const VIDEO = "-f lavfi -i testsrc=s=64x48:d=4 -map 0:a -map 1:v -ar 48000 -ac 2 -b:a 128k";
+
+export const SOUND_FORMS = {
+  "24-bit 44 kHz.wav": "-ar 44100 -c:a pcm_s24le",
+  "32-bit 96 kHz.wav": "-ar 96000 -c:a pcm_s32le",
+  "float 22 kHz.wav": "-ar 22050 -c:a pcm_f32le",
+  "-café: left dead.wav": "-af pan=stereo|c1=c0 -ar 48000",
+  "right dead.wav": "-af pan=stereo|c0=c0",
+  "left only hums.wav": "-af aeval=0.02*sin(2*PI*50*t)|val(0):c=stereo",
+  "one side inverted.wav": "-af pan=stereo|c0=c0|c1=-1*c0",
+  // Its microphones lie 15, 19 and 23 cm from the first, so sound from one side reaches them this much later.
+  "kinect.wav": "-af pan=4c|c0=c0|c1=c0|c2=c0|c3=c0,adelay=0S|7S|9S|11S -c:a pcm_s32le",
+  "30 dB quieter.wav": "-af volume=-30dB",
+  "song.mp3": "-ar 44100 -ac 2 -b:a 128k",
+  "memo.m4a": "-ar 48000 -b:a 64k",
+  "message.opus": "-b:a 32k",
+  "no duration.webm": "-c:a libopus -b:a 64k -live 1",
+  "rotated.mov": `${VIDEO} -metadata:s:v rotate=90`,
+  "variable rate.mp4": `${VIDEO} -vf select=lt(mod(n\\,7)\\,3) -vsync vfr`,
+};
+
+export const POOR_FORMS = { "8 kHz.wav": "-ar 8000", "8-bit.wav": "-c:a pcm_u8", "mu-law.wav": "-c:a pcm_mulaw" };
+
+/** Gives the names of the files that it wrote into `dir`. */
+export async function writeForms(source, forms, dir) {
+  for (const name in forms) await ffmpeg("-i", source, ...forms[name].split(" "), `${dir}/${name}`);
+  return Object.keys(forms);
+}
