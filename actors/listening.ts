@@ -1,6 +1,7 @@
 /** Wires a recording to a core that only listens. */
 import { localInference } from "../models/inference.ts";
-import type { Model } from "../models/model.ts";
+import { type Model, modelRecord } from "../models/model.ts";
+import { InputError } from "../src/errors.ts";
 import type { MessageOf, Scene } from "../src/messages.ts";
 import { TimerQueue } from "../src/time/timer_queue.ts";
 import { SAMPLE_RATE_HZ, WINDOW_SAMPLES } from "../src/units.ts";
@@ -8,9 +9,16 @@ import { Core } from "./core.ts";
 import { Inbox } from "./inbox.ts";
 import { inference } from "./inference.ts";
 
+export function listeningScene(model: Model, container: Scene["container"], content: Scene["content"]): Scene {
+  if (model.inputs.join() !== "mic") {
+    throw new InputError(`${model.name} needs more than sound. Listen with a model that hears alone.`);
+  }
+  return { container, content, sensors: ["mic"], lagS: { mic: 0, camera: 0, scale: 0 }, model: modelRecord(model) };
+}
+
 /** Yields the levels of the windows that each chunk completes. Time stands still while the next chunk is awaited. */
 export async function* listenTo(
-  sound: AsyncIterable<Float32Array>,
+  sound: Iterable<Float32Array> | AsyncIterable<Float32Array>,
   scene: Scene,
   model: Model,
 ): AsyncGenerator<MessageOf<"level">[]> {

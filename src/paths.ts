@@ -3,13 +3,14 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-export const SHIPPED_MODELS_DIR: string = fileURLToPath(new URL("../models", import.meta.url));
+export const ROOT_DIR: string = fileURLToPath(new URL("..", import.meta.url));
+export const SHIPPED_MODELS_DIR: string = join(ROOT_DIR, "models");
 
 export const INFERENCE_WORKER_URL: URL = new URL("./devices/inference_worker.ts", import.meta.url);
 export const CAMERA_WORKER_URL: URL = new URL("./devices/camera_worker.ts", import.meta.url);
 export const ARM_PROCESS_URL: URL = new URL("./devices/baxter/arm_process.ts", import.meta.url);
 export const DASHBOARD_PAGE_DIR: string = fileURLToPath(new URL("./dashboard/page", import.meta.url));
-export const CONFIG_PATH: string = fileURLToPath(new URL("../deno.json", import.meta.url));
+export const CONFIG_PATH: string = join(ROOT_DIR, "deno.json");
 
 /** `tfjs-node` is a gigabyte of native code that only training wants, so it lives outside the project. */
 export function nativeTensorflowDir(): string {

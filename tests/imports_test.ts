@@ -17,8 +17,8 @@ function reachedFrom(files, reached = new Set()) {
   return [...reached];
 }
 
-Deno.test("imports run one way: the command line, then the actors, then the rest", () => {
-  const rank = (file) => file.startsWith("src/cli/") ? 2 : file.startsWith("actors/") ? 1 : 0;
+Deno.test("imports run one way: the command line and the library, then the actors, then the rest", () => {
+  const rank = (file) => /^src\/(cli|library)\//.test(file) ? 2 : file.startsWith("actors/") ? 1 : 0;
   assert.ok(FILES.length > 50);
   assert.deepEqual(
     FILES.flatMap((file) => importsOf(file).filter((to) => rank(to) > rank(file)).map((to) => `${file} > ${to}`)),

@@ -1,6 +1,7 @@
 /** The `psnn` program. */
 import { Command, CommanderError } from "commander";
 import { InputError } from "../errors.ts";
+import { VERSION } from "../version.ts";
 import { dashboardCommands } from "./commands/dashboard.ts";
 import { learnCommands } from "./commands/learn.ts";
 import { listenCommands } from "./commands/listen.ts";
@@ -10,6 +11,7 @@ import { trialCommands } from "./commands/trials.ts";
 
 const program = new Command("psnn")
   .description("Pour by ear: estimate how full a container is from its sound, and stop a pour on target.")
+  .version(VERSION)
   .configureOutput({ outputError: (text, write) => write(`${text.trim().replaceAll("\n", " ")} (see --help)\n`) })
   .exitOverride();
 
