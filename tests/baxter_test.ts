@@ -114,6 +114,16 @@ test("a controller that is killed or frozen leaves the source upright, and is ig
   }
 });
 
+test("Ctrl-C twice, or a closed terminal, tilts back before the program ends", async () => {
+  await using rig = await quietRig();
+  for (const signals of [["SIGINT", "SIGINT"], ["SIGHUP"]]) {
+    await using user = await inMidPour(rig, 5);
+    for (const signal of signals) Deno.kill(user.pid, signal);
+    await user.ended;
+    assert.deepEqual([user.lines()[0].outcome, rig.robot.tiltDeg < 1.5], ["stopped", true]);
+  }
+});
+
 test("an arm process that is killed or frozen is replaced by one that only returns", async () => {
   await using rig = await quietRig();
   for (const signal of ["SIGSTOP", "SIGKILL"]) {

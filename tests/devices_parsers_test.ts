@@ -3,7 +3,6 @@ import { Buffer } from "node:buffer";
 import { TcpConnection } from "@foxglove/ros1";
 import fc from "fast-check";
 import { Subject } from "rxjs";
-import { cutUp } from "../src/devices/capture.ts";
 import { parseDeviceList, parseSources } from "../src/devices/discover.ts";
 import { explainCapture, parseInput } from "../src/devices/inputs.ts";
 import { hostNowS, trialTimes } from "../src/devices/live.ts";
@@ -24,11 +23,6 @@ const GRAMS = { g: 1, kg: 1000, oz: 28.349523125, lb: 453.59237 };
 function read(protocol, ...lines) {
   const news = lines.map(lineReader(SERIAL_PROTOCOLS[protocol])).at(-1);
   return news && (news.trouble ?? news.weightG);
-}
-
-function inPieces(bytes, cuts) {
-  const ends = [...cuts.map((cut) => cut % (bytes.length + 1)).sort((a, b) => a - b), bytes.length];
-  return ends.map((end, i) => bytes.subarray(ends[i - 1] ?? 0, end));
 }
 
 Deno.test("every balance's weight is read with its sign, in any unit and padding, moving or not", () => {
@@ -131,30 +125,28 @@ Deno.test("a Dymo is found among other HID devices", async () => {
   assert.equal(findDymo(place.dir), "/dev/hidraw3");
 });
 
-Deno.test("samples and pictures come out the same however a pipe splits them", async () => {
-  const cuts = fc.array(fc.nat());
-  await fc.assert(
-    fc.asyncProperty(fc.int16Array({ minLength: 480, maxLength: 480 }), cuts, async (samples, cuts) => {
-      const ticks = await Array.fromAsync(cutUp(inPieces(new Uint8Array(samples.buffer), cuts), cutTick));
-      assert.deepEqual(ticks.flatMap((tick) => [...tick]), [...samples].map((sample) => sample / 32768));
-    }),
-    SEEDED,
+Deno.test("a tick of sound or a picture is cut only once it is whole, whatever follows it", () => {
+  const cutsWhole = (cut, wire) =>
+    fc.assert(
+      fc.property(wire, fc.nat(), fc.uint8Array(), ({ bytes, item }, at, more) => {
+        assert.equal(cut(bytes.subarray(0, at % bytes.length)), null);
+        assert.deepEqual(cut(Buffer.concat([bytes, more])), { item, length: bytes.length });
+      }),
+      SEEDED,
+    );
+  cutsWhole(
+    cutTick,
+    fc.int16Array({ minLength: 160, maxLength: 160 }).map((samples) => ({
+      bytes: Buffer.from(samples.buffer),
+      item: Float32Array.from(samples, (sample) => sample / 32768),
+    })),
   );
-  const picture = fc.tuple(fc.integer({ min: 1, max: 12 }), fc.integer({ min: 1, max: 12 })).chain(([width, height]) =>
-    fc.uint8Array({ minLength: width * height, maxLength: width * height }).map((pixels) => ({
-      width,
-      height,
-      pixels: Buffer.from(pixels),
-    }))
-  );
-  await fc.assert(
-    fc.asyncProperty(fc.array(picture), cuts, async (pictures, cuts) => {
-      const bytes = Buffer.concat(
-        pictures.flatMap((p) => [Buffer.from(`P5\n${p.width} ${p.height}\n255\n`), p.pixels]),
-      );
-      assert.deepEqual(await Array.fromAsync(cutUp(inPieces(bytes, cuts), cutPgm)), pictures);
+  cutsWhole(
+    cutPgm,
+    fc.tuple(fc.uint8Array({ minLength: 1 }), fc.integer({ min: 1, max: 120 })).map(([row, height]) => {
+      const item = { width: row.length, height, pixels: Buffer.concat(Array(height).fill(row)) };
+      return { bytes: Buffer.concat([Buffer.from(`P5\n${row.length} ${height}\n255\n`), item.pixels]), item };
     }),
-    SEEDED,
   );
 });
 
@@ -232,6 +224,8 @@ Deno.test("each form of input gets its own options, and a name stays one argumen
 
 Deno.test("ffmpeg's device lists give names that a rig file takes", () => {
   const inputs = (found) => found.map(({ device, settings }) => `${device} ${settings.input}`);
+  const alsa = "  lavrate [Rate Converter]\n  hw:CARD=PCH,DEV=0 [Direct]\n  plughw:CARD=PCH,DEV=0 [Hardware]\n";
+  assert.deepEqual(inputs(parseSources("alsa", alsa)), ["microphone alsa:plughw:CARD=PCH,DEV=0"]);
   fc.assert(
     fc.property(fc.stringMatching(/^x[\w.:=,-]{1,20}$/), fc.stringMatching(/^\w[\w ()]{0,20}$/), (name, words) => {
       assert.deepEqual(

@@ -1,13 +1,14 @@
 import { defer, map, mergeAll, type Observable, type Subscription, throttleTime } from "rxjs";
 import type { DeviceStatus } from "../messages.ts";
 import type { CameraNews, CameraOrder, CameraSettings } from "./camera.ts";
-import { type Capture, capture, captured, playedFile } from "./capture.ts";
+import { capture, captured, playedFile } from "./capture.ts";
+import type { Piped } from "./ffmpeg.ts";
 import type { Input } from "./inputs.ts";
 import { type Device, hostNowS, keepConnected } from "./live.ts";
 import { cutPgm, greyOf, type Picture, type ShrunkFrame, shrunkFrame } from "./pictures.ts";
 import { takeOrders } from "./worker.ts";
 
-function pictures(input: Input, filters: string): Capture<Picture> {
+function pictures(input: Input, filters: string): Piped<Picture> {
   const output = ["-map", "0:v:0", "-vf", filters, "-fps_mode", "passthrough", "-pix_fmt", "gray"];
   // The encoder's threads would each hold a frame back.
   return capture(input, "camera", [...output, "-c:v", "pgm", "-threads", "1", "-f", "image2pipe"], cutPgm);

@@ -30,7 +30,8 @@ async function ffmpegOutput(...args: string[]): Promise<string> {
 export function parseSources(kind: string, listing: string): Found[] {
   return [...listing.matchAll(/^([ *]) (\S+) \[(.*)\]/gm)]
     .sort((a, b) => Number(b[1] === "*") - Number(a[1] === "*"))
-    .filter(([, , name]) => name !== "null")
+    // ALSA also lists its plugins, and each card many times over.
+    .filter(([, , name]) => kind !== "alsa" || /^(plughw|sysdefault):CARD=/.test(name))
     .map(([, , name, description]) => input(kind === "v4l2" ? "camera" : "microphone", `${kind}:${name}`, description));
 }
 

@@ -2,7 +2,8 @@ import { spawn } from "node:child_process";
 import { defer, map, Observable, takeUntil } from "rxjs";
 import type { Sound } from "../messages.ts";
 import { SAMPLE_RATE_HZ, TICK_S, TICK_SAMPLES } from "../units.ts";
-import { type Capture, capture, captured, type Cutter, playedFile } from "./capture.ts";
+import { capture, captured, playedFile } from "./capture.ts";
+import type { Cutter, Piped } from "./ffmpeg.ts";
 import type { Input } from "./inputs.ts";
 import { type Device, hostNowS, keepConnected } from "./live.ts";
 import { SampleClock } from "./sample_clock.ts";
@@ -35,7 +36,7 @@ export function openMicrophone(input: Input, channel?: number): Device<Sound> {
   const isFile = input.kind === "file";
   const mono = isFile && !channel ? ["-ac", "1"] : ["-af", `pan=mono|c0=c${(channel ?? 1) - 1}`];
   const output = ["-map", "0:a:0", ...mono, "-ar", `${SAMPLE_RATE_HZ}`, "-f", "s16le"];
-  const start = (): Capture<Float32Array> => capture(input, "microphone", output, cutTick);
+  const start = (): Piped<Float32Array> => capture(input, "microphone", output, cutTick);
   if (isFile) return playedFile("mic", start, TICK_S, (samples, atS): Sound => ({ type: "sound", atS, samples }));
   const sound$ = defer(() => {
     const clock = new SampleClock();

@@ -15,7 +15,7 @@ import { quietSonar } from "./sonar.ts";
 import { type ArmView, Watchdog, whyNotStart } from "./watchdog.ts";
 
 const PULSE_MS = 40;
-const GRAPH_CHECK_MS = 1000;
+const GRAPH_CHECK_TICKS = 100;
 const MOST_UNREAD_LINES = 50;
 
 const encoder = new TextEncoder();
@@ -47,11 +47,12 @@ async function serve(job: ArmJob, watchdog: Watchdog): Promise<void> {
   if (refusal) throw new Error(refusal);
   using _quiet = job.quietsSonar && !job.isRescue ? await quietSonar(robot.link) : null;
 
-  const checking = setInterval(async () => {
+  const checkGraph = async (): Promise<void> => {
     if (!await robot.link.isMasterAlive()) graphTrouble ??= "the ROS master is gone. Restart the robot";
     // The whole graph takes too long to read between two commands.
     else if (watchdog.mode === "waiting") graphTrouble = await robot.checkNoRival().then(() => null, messageOf);
-  }, GRAPH_CHECK_MS);
+  };
+  let ticks = 0;
   let told: { trouble: string | null; isStuck: boolean } = { trouble: null, isStuck: false };
   tell({ type: "ready" });
   await everyPeriod(TICK_S, () => {
@@ -71,9 +72,10 @@ async function serve(job: ArmJob, watchdog: Watchdog): Promise<void> {
     }
     told = { trouble, isStuck: mode === "stuck" };
     if (robot.isReporting) tell({ type: "tilt", tiltDeg: arm.tiltDeg });
+    // Straight after a command, so as not to delay the next.
+    if (++ticks % GRAPH_CHECK_TICKS === 0) checkGraph();
     return !isReleased || watchdog.isCommanding;
   });
-  clearInterval(checking);
 }
 
 function shout(trouble: string): void {

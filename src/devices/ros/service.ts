@@ -45,6 +45,8 @@ export async function callService<Request, Response>(
   const read = async (): Promise<Response> => {
     let bytes = Buffer.alloc(0);
     for await (const chunk of socket) {
+      // A server may drop a request that comes before its own header has gone out.
+      if (!bytes.length) socket.write(framed(new MessageWriter(parse(service.request)).writeMessage(request)));
       const body = replyBody(bytes = Buffer.concat([bytes, chunk]));
       if (body) return new MessageReader(parse(service.response)).readMessage<Response>(body);
     }
@@ -53,7 +55,7 @@ export async function callService<Request, Response>(
   try {
     const header = new Map([["callerid", node.name], ["service", service.name], ["md5sum", service.md5]]);
     socket.write(framed(TcpConnection.SerializeHeader(header)));
-    socket.write(framed(new MessageWriter(parse(service.request)).writeMessage(request)));
+
     return await inTime(read());
   } finally {
     socket.destroy();
