@@ -46,6 +46,7 @@ async function startRecorder(
 export async function conduct(trial: Trial, how: Conduct): Promise<TrialReport> {
   const { pace, interrupted, record, watch } = how;
   const { setup, rig, simulation } = trial;
+  await trial.settle?.();
   const { path, recorder } = record ? await startRecorder(trial, record, how) : { path: null, recorder: null };
   const notes = new TrialNotes(setup);
   const mismatch = trial.model && mismatchOf(trial.model, asDescribed(setup));

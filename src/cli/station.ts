@@ -28,6 +28,8 @@ export interface Trial {
   rig: Rig;
   /** Null if no model steers. */
   model: Model | null;
+  /** Waits for what was just put on the scale to show in full. */
+  settle?(): Promise<void>;
   /** In the simulator only. */
   simulation?: { seed: number; truth(): Truth; fault?: { kind: string; atS: number } };
 }
