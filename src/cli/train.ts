@@ -59,7 +59,8 @@ function refuse(options: TrainOptions, names: (keyof TrainOptions)[]): void {
 
 function chosenPours({ data, only = {}, pours: most, seed }: TrainOptions): ListedPour[] {
   const pours = listPours(data!, only);
-  const spare = new Set(shuffled(trainablePours(pours, only), seed).slice(most ?? Infinity));
+  // A split tests on the first of this order, so a few pours are never those that a fuller model is tested on.
+  const spare = new Set(shuffled(trainablePours(pours, only), seed).reverse().slice(most ?? Infinity));
   return pours.filter((pour) => !spare.has(pour));
 }
 
