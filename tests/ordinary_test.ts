@@ -3,7 +3,7 @@ import { mean } from "../src/numbers.ts";
 import { assertRefused } from "./support/checks.ts";
 import { inScratch, psnn } from "./support/cli.ts";
 import { FFMPEG, ffmpeg, testWith } from "./support/peers.ts";
-import { POOR_FORMS, SOUND_FORMS, writeForms } from "./support/forms.ts";
+import { fillsApart, POOR_FORMS, SOUND_FORMS, writeForms } from "./support/forms.ts";
 import { pourSound, writeSound } from "./support/sounds.ts";
 
 const POUR = pourSound(1);
@@ -22,9 +22,8 @@ ordinaryTest(
     const names = await writeForms(`${dir}/clean.wav`, SOUND_FORMS, dir);
     const { code, stderr, lines } = await listen("clean.wav", ...names);
     assert.deepEqual([code, stderr], [0, ""]);
-    const byFile = Object.groupBy(lines(), ({ file }) => file);
     for (const name of names) {
-      const apart = mean(byFile["clean.wav"].map(({ fill }, i) => Math.abs(fill - byFile[name][i].fill)));
+      const apart = mean(fillsApart(lines(), "clean.wav", name));
       assert.ok(apart < 0.03, `${name} is ${apart} off`);
     }
   },

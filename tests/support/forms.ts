@@ -29,3 +29,9 @@ export async function writeForms(source, forms, dir) {
   for (const name in forms) await ffmpeg("-i", source, ...forms[name].split(" "), `${dir}/${name}`);
   return Object.keys(forms);
 }
+
+/** From the lines of `listen --json`, how far one file's fill is from another's in each window of the first. */
+export function fillsApart(lines, first, second) {
+  const byFile = Object.groupBy(lines, ({ file }) => file);
+  return byFile[first].map(({ fill }, i) => Math.abs(fill - byFile[second][i].fill));
+}
