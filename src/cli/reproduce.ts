@@ -17,9 +17,10 @@ import type { WindowsByPour } from "../training/windows.ts";
 import { interruptibly } from "./signals.ts";
 import { bar, Terminal } from "./terminal.ts";
 
-export interface ReproduceOptions extends Omit<Settings, "only"> {
+export interface ReproduceOptions extends Omit<Settings, "only" | "leadInS"> {
   data: string;
   only?: Settings["only"];
+  leadIn?: number;
   methods?: string[];
   ablations: boolean;
   estimate?: boolean;
@@ -43,7 +44,7 @@ export async function reproduce(options: ReproduceOptions): Promise<number> {
     .filter(({ method, ablation }) =>
       (options.ablations || !ablation) && (methods?.includes(ablation ? "psnn-a" : method) ?? true)
     )
-    .map((job) => ({ job, runs: runsOf(job, { out, only, folds, seed, epochs, rates }) }));
+    .map((job) => ({ job, runs: runsOf(job, { out, only, folds, seed, epochs, rates, leadInS: options.leadIn }) }));
   const all = jobs.flatMap(({ runs }) => "missing" in runs ? [] : runs);
   if (!all.length) {
     throw new InputError(

@@ -25,6 +25,7 @@ export interface TrainOptions {
   pours?: number;
   epochs?: number;
   rates?: number[];
+  leadIn?: number;
   steps?: number;
   window?: Design["windowS"];
   normalise: boolean;
@@ -54,7 +55,11 @@ const ADAPTING = { steps: 300, simulated: 0 };
 
 function refuse(options: TrainOptions, names: (keyof TrainOptions)[]): void {
   const given = names.find((name) => options[name] !== undefined);
-  if (given) throw new InputError(`--${given} does not apply to ${options.model}. Drop it, or change --model.`);
+  if (given) {
+    throw new InputError(
+      `--${given.replace("In", "-in")} does not apply to ${options.model}. Drop it, or change --model.`,
+    );
+  }
 }
 
 function chosenPours({ data, only = {}, pours: most, seed }: TrainOptions): ListedPour[] {
@@ -66,7 +71,7 @@ function chosenPours({ data, only = {}, pours: most, seed }: TrainOptions): List
 
 function psnnRPlan(options: TrainOptions): Plan {
   const { model, data, only = {}, seed, task = "fill", noise: noisePaths = [] } = options;
-  refuse(options, ["epochs", "rates", "window", "silence"]);
+  refuse(options, ["epochs", "rates", "window", "silence", "leadIn"]);
   if (!options.normalise) throw new InputError("psnn-r has no normalisation to leave out. Drop --no-normalise.");
   if (task !== "fill") throw new InputError(`psnn-r learns fill. Use --task fill, or --model psnn-a for ${task}.`);
   const needing = (["only", "pours", "from"] as const).find((name) => options[name]);
@@ -112,6 +117,7 @@ function paperPlan(options: TrainOptions, model: MethodName): Plan {
   const design = designOf(model, task, {
     ...options,
     windowS: options.window,
+    leadInS: options.leadIn,
     isNormalised: options.normalise,
     hasSilence,
   });

@@ -5,7 +5,7 @@ import { freshProgress, takeStep } from "../training/fit.ts";
 import { type Design, paperCourse } from "../training/paper_course.ts";
 import { BATCH_WINDOWS } from "../training/paper_lesson.ts";
 import { type LabelledPour, readAll } from "../training/pour_set.ts";
-import { SILENCE_KEPT_S, type WindowsByPour, windowsOf } from "../training/windows.ts";
+import { MOST_LEAD_IN_S, SILENCE_KEPT_S, type WindowsByPour, windowsOf } from "../training/windows.ts";
 import { WINDOW_S } from "../units.ts";
 import { featuresOf, materialOf, poursOf, type Run } from "./runs.ts";
 
@@ -14,8 +14,8 @@ const TIMED_STEPS = 8;
 const OVERHEAD = 1.1;
 
 const sum = (values: number[]): number => values.reduce((a, b) => a + b, 0);
-const windowCount = (pours: LabelledPour[]): number =>
-  sum(pours.map(({ startS, endS }) => (endS - startS + Math.min(startS, SILENCE_KEPT_S) + SILENCE_KEPT_S) / WINDOW_S));
+const windowCount = (pours: LabelledPour[], leadInS = MOST_LEAD_IN_S): number =>
+  sum(pours.map(({ startS, endS }) => (endS - startS + Math.min(startS, leadInS) + SILENCE_KEPT_S) / WINDOW_S));
 
 /** One step of every setting that a method tries. */
 function stepMs(design: Design, sample: LabelledPour, windows: WindowsByPour): number {
@@ -52,7 +52,7 @@ export async function estimateS(runs: Run[]): Promise<number> {
     const train = readAll(split.train);
     if (!design || (job.task === "overflow" && train.every(({ fullS }) => fullS === null))) return 0;
     if (!stepsMs.has(design.model)) stepsMs.set(design.model, stepMs(design, sample, windows));
-    return stepsMs.get(design.model)! * design.epochs * Math.ceil(windowCount(train) / BATCH_WINDOWS);
+    return stepsMs.get(design.model)! * design.epochs * Math.ceil(windowCount(train, design.leadInS) / BATCH_WINDOWS);
   });
   const read = [...Map.groupBy(runs, materialOf).values()].flatMap((group) => [...new Set(group.flatMap(poursOf))]);
   return (OVERHEAD * sum(trainingMs) + readMs * windowCount(read)) / 1000;

@@ -19,7 +19,7 @@ import type { Job } from "./plan.ts";
 import type { Result, Subject } from "./result.ts";
 import { scorePaperModel, scorePsnnR } from "./score.ts";
 
-export interface Settings extends Partial<Pick<Design, "epochs" | "rates">> {
+export interface Settings extends Partial<Pick<Design, "epochs" | "rates" | "leadInS">> {
   out: string;
   only: Labels;
   folds?: number;

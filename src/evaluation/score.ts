@@ -7,7 +7,7 @@ import { round } from "../numbers.ts";
 import { CONTENTS } from "../physics/contents.ts";
 import { withMedia } from "../training/media.ts";
 import { holdsG, type LabelledPour } from "../training/pour_set.ts";
-import { answersOf, readableBy, truthOf } from "../training/tasks.ts";
+import { answersOf, askedOf, readableBy, truthOf } from "../training/tasks.ts";
 import { type LabelledWindow, stepThrough } from "../training/windows.ts";
 import { GRAMS_PER_OUNCE } from "../units.ts";
 import type { ScoredPour } from "./result.ts";
@@ -42,12 +42,14 @@ export function scorePaperModel(
 
 /** `psnn-r` is told the container's sizes, and its fill is scored as a weight, on the same windows as any other. */
 export async function scorePsnnR(model: Model, pours: LabelledPour[]): Promise<ScoredPour[]> {
+  const question = { task: "weight" as const, classes: [], hasSilence: true };
   const results = [];
   for await (const [pour, media] of withMedia(pours)) {
     const run = model.open({ container: pour.container, content: CONTENTS.water });
-    const windows = stepThrough(pour, media, { hear: run.hear, step: (moment) => run.step(moment as Window) });
+    const steps = stepThrough(pour, media, { hear: run.hear, step: (moment) => run.step(moment as Window) });
+    const windows = askedOf(question, steps);
     const answers = windows.map(({ fill }) => fill * holdsG(pour) / GRAMS_PER_OUNCE);
-    results.push(scored({ task: "weight", classes: [], hasSilence: true }, pour, windows, answers));
+    results.push(scored(question, pour, windows, answers));
   }
   return results;
 }

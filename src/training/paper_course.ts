@@ -13,7 +13,7 @@ import { type ListedPour, readAll } from "./pour_set.ts";
 import { idOf, type Split } from "./split.ts";
 import type { Attempt, Course } from "./study.ts";
 import { answersOf, errorOf, readableBy, scopeOf, truthOf } from "./tasks.ts";
-import type { LabelledWindow, WindowsByPour } from "./windows.ts";
+import { type LabelledWindow, MOST_LEAD_IN_S, type WindowsByPour } from "./windows.ts";
 
 /** All that decides a training, besides its pours. */
 export interface Design {
@@ -22,6 +22,8 @@ export interface Design {
   windowS: PaperNetwork["windowS"];
   isNormalised: boolean;
   hasSilence: boolean;
+  /** How much of the silence before the flow is learned from, if any is. */
+  leadInS: number;
   epochs: number;
   /** In place of the epochs' worth. */
   steps?: number;
@@ -44,8 +46,8 @@ export function designOf(
   given: Partial<Omit<Design, "model" | "task">> & Pick<Design, "seed">,
 ): Design {
   const { windowS = 0.2, isNormalised = true, hasSilence = isLevelTask(task), steps, seed } = given;
-  const { epochs = USUAL_EPOCHS, rates = USUAL_RATES } = given;
-  return { model, task, windowS, isNormalised, hasSilence, epochs, ...steps && { steps }, rates, seed };
+  const { leadInS = MOST_LEAD_IN_S, epochs = USUAL_EPOCHS, rates = USUAL_RATES } = given;
+  return { model, task, windowS, isNormalised, hasSilence, leadInS, epochs, ...steps && { steps }, rates, seed };
 }
 
 /** Why a method cannot learn a task, if it cannot. */
@@ -136,8 +138,9 @@ function attemptsOf(design: Design, network: PaperNetwork, windows: LabelledWind
 export function paperCourse(design: Design, split: Omit<Split, "test">, windows: WindowsByPour): Course {
   const { model, task, windowS, hasSilence, seed } = design;
   const bare = { architecture: model, task, windowS, hasSilence, ...scopeOf(task, readAll(split.train)) };
-  const [train, validation] = [split.train, split.validation]
-    .map((pours) => readableBy(bare, pours.flatMap((pour) => windows.get(pour.read())!)));
+  const windowsIn = (pours: ListedPour[]): LabelledWindow[] => readAll(pours).flatMap((pour) => windows.get(pour)!);
+  const train = readableBy(bare, windowsIn(split.train), design.leadInS);
+  const validation = readableBy(bare, windowsIn(split.validation), design.leadInS);
   const network = {
     ...bare,
     normalisations: METHODS[model].inputs.map((name) => normalisationOf(train, name, design)),

@@ -11,7 +11,7 @@ import { capacityMl, cup, resized } from "../physics/container.ts";
 import { GRAMS_PER_OUNCE } from "../units.ts";
 import { densityOf, isFullAt, type LabelledPour, weightAtG } from "./pour_set.ts";
 import { heaviestG } from "./weight_log.ts";
-import type { LabelledWindow } from "./windows.ts";
+import { type LabelledWindow, SILENCE_KEPT_S } from "./windows.ts";
 
 export const OVERFLOW_CLASSES = ["NotFull", "Full"];
 export const CLASS_OZ: number = CLASS_G / GRAMS_PER_OUNCE;
@@ -70,9 +70,14 @@ export function truthOf({ task, classes }: Question, { pour, endS }: Omit<Labell
 }
 
 /** The windows that a task is learned from and scored on. */
-export function askedOf<Window extends Omit<LabelledWindow, "taken">>(question: Question, windows: Window[]): Window[] {
+export function askedOf<Window extends Omit<LabelledWindow, "taken">>(
+  question: Question,
+  windows: Window[],
+  leadInS = SILENCE_KEPT_S,
+): Window[] {
   // The silence after an overflow is that before any pour, and must not be called Full.
-  const countsSilent = (window: Window): boolean => question.task !== "overflow" || !truthOf(question, window);
+  const countsSilent = (window: Window): boolean =>
+    window.endS > window.pour.startS - leadInS && (question.task !== "overflow" || !truthOf(question, window));
   return windows.filter((window) => window.isPouring || (question.hasSilence && countsSilent(window)));
 }
 
@@ -80,6 +85,7 @@ export function askedOf<Window extends Omit<LabelledWindow, "taken">>(question: 
 export function readableBy(
   network: Question & Pick<PaperNetwork, "architecture">,
   windows: LabelledWindow[],
+  leadInS?: number,
 ): LabelledWindow[] {
   for (const name of METHODS[network.architecture].inputs) {
     const lacking = windows.find(({ taken }) => !taken[name]);
@@ -89,7 +95,7 @@ export function readableBy(
       );
     }
   }
-  return askedOf(network, windows);
+  return askedOf(network, windows, leadInS);
 }
 
 /** In the units of `truthOf`. */

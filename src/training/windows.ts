@@ -15,8 +15,10 @@ export interface LabelledWindow {
 
 export type WindowsByPour = Map<LabelledPour, LabelledWindow[]>;
 
-/** As in the paper's Table I. More silence would only make any score look better. */
+/** Scores include this much before and after the flow, as in the paper's Table I. More would only flatter them. */
 export const SILENCE_KEPT_S = 1;
+/** Training may hear this much before it. A model that has never heard the arm tilt takes that for a pour. */
+export const MOST_LEAD_IN_S = 10;
 
 /** Steps through a pour as the live loop does. `step` is called for every window, and what counts is kept. */
 export function stepThrough<Result>(
@@ -32,7 +34,7 @@ export function stepThrough<Result>(
     run.hear(samples.subarray(index * WINDOW_SAMPLES, (index + 1) * WINDOW_SAMPLES));
     const tiltDeg = log?.tiltsDeg ? loggedAt(log.timesS, log.tiltsDeg, endS) : null;
     const result = run.step({ endS, frame: frames[index] ?? null, tiltDeg });
-    if (endS > pour.startS - SILENCE_KEPT_S) kept.push({ pour, endS, isPouring: isPouringAt(pour, endS), ...result });
+    if (endS > pour.startS - MOST_LEAD_IN_S) kept.push({ pour, endS, isPouring: isPouringAt(pour, endS), ...result });
   }
   return kept;
 }

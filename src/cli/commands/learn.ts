@@ -16,6 +16,10 @@ const epochsOption = (): Option =>
   new Option("--epochs <n>", "the most; the best on the validation pours is kept (default: 40)")
     .argParser(wholeNumber("--epochs", 1, 100_000));
 
+const leadInOption = (): Option =>
+  new Option("--lead-in <seconds>", "how much before the flow a paper model learns from (default: 10)")
+    .argParser(wholeNumber("--lead-in", 1, 10));
+
 function parseRates(text: string): number[] {
   const rates = text.split(",").map(Number);
   if (rates.every((rate) => rate > 0 && rate <= 1)) return rates;
@@ -76,6 +80,7 @@ export const learnCommands: Command[] = [
     .option("--pours <n>", "learn from only this many of them", wholeNumber("--pours", 1, 1_000_000))
     .addOption(epochsOption())
     .addOption(ratesOption())
+    .addOption(leadInOption())
     .option("--steps <n>", "batches (psnn-r: 24000, or 300 with --from)", wholeNumber("--steps", 1, 10_000_000))
     .option("--window <seconds>", `how far back a paper model hears: ${WINDOWS_S.join(", ")}`, parseWindow)
     .option("--no-normalise", "leave a paper model's inputs as they are")
@@ -122,6 +127,7 @@ export const learnCommands: Command[] = [
     .option("--no-ablations", "leave the ablations out")
     .addOption(epochsOption())
     .addOption(ratesOption())
+    .addOption(leadInOption())
     .option("--estimate", "only say how long it would take")
     .addOption(seedOption("draws the splits, the first weights and every batch"))
     .addOption(backendOption())
