@@ -2,6 +2,8 @@
 import { Buffer } from "node:buffer";
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
+// @ts-types="@types/fluent-ffmpeg"
+import type { FfmpegCommand } from "fluent-ffmpeg";
 import { InputError } from "../errors.ts";
 import { liveChannel } from "../signal/channels.ts";
 import { SAMPLE_RATE_HZ } from "../units.ts";
@@ -31,6 +33,19 @@ function checkFile(path: string): void {
   }
   if (stats.isDirectory()) throw new InputError(`${path} is a folder. Name the files in it instead.`);
   if (stats.size > LARGEST_GB * 1e9) throw new InputError(`${path} is larger than ${LARGEST_GB} GB. ${CUT_IT}`);
+}
+
+/** What ffmpeg logs of its input before it decodes. Asking ffprobe would cost a second process for each file. */
+function accountOf(command: FfmpegCommand): Promise<string> {
+  return new Promise((settle) => {
+    let log = "";
+    command.on("end", () => settle(log)).on("error", () => settle("")).on("stderr", function read(line): void {
+      log += `${line}\n`;
+      if (!line.includes("Stream mapping:")) return;
+      command.off("stderr", read);
+      settle(log);
+    });
+  });
 }
 
 /** What ffmpeg's account of its input says that the sound falls short of, if anything. */
@@ -70,12 +85,7 @@ export function decodeSound(path: string, warn: (text: string) => void = printWa
   // An absolute path, or ffmpeg would take a name with a colon for a protocol and one with a dash for an option.
   const command = ffmpegCommand().input(resolve(path)).inputOptions("-v", "level+info", "-hide_banner", "-nostats")
     .outputOptions("-map", "0:a:0", "-ar", `${SAMPLE_RATE_HZ}`, "-c:a", "pcm_f32be", "-f", "au");
-  // Read from the log, as ffprobe would cost a second process for each file.
-  const account = new Promise<string>((settle) => {
-    let log = "";
-    command.on("stderr", (line) => line.includes("Stream mapping:") ? settle(log) : log += `${line}\n`)
-      .on("end", () => settle(log)).on("error", () => settle(""));
-  });
+  const account = accountOf(command);
   const { items, cancel } = piped(command, auCutter(), (log) => explain(path, log), 1 << 20);
   async function* checked(): AsyncGenerator<Float32Array> {
     try {

@@ -11,6 +11,8 @@ export function liveChannel(channels: number): (interleaved: Float32Array) => Fl
   const last = new Float32Array(channels);
   let kept = 0;
   return (interleaved) => {
+    // One infinite sample in a float file would stay in every running mean after it.
+    for (let i = 0; i < interleaved.length; i++) if (!Number.isFinite(interleaved[i])) interleaved[i] = 0;
     if (channels === 1) return interleaved;
     const mono = new Float32Array(interleaved.length / channels);
     for (let i = 0, at = 0; i < mono.length; i++) {

@@ -7,6 +7,7 @@ export const SOUND_FORMS = {
   "24-bit 44 kHz.wav": "-ar 44100 -c:a pcm_s24le",
   "32-bit 96 kHz.wav": "-ar 96000 -c:a pcm_s32le",
   "float 22 kHz.wav": "-ar 22050 -c:a pcm_f32le",
+  "an infinite sample.wav": "-af aeval=if(eq(n\\,20000)\\,1/0\\,val(0)) -c:a pcm_f32le",
   "-café: left dead.wav": "-af pan=stereo|c1=c0 -ar 48000",
   "right dead.wav": "-af pan=stereo|c0=c0",
   "left only hums.wav": "-af aeval=0.02*sin(2*PI*50*t)|val(0):c=stereo",
