@@ -127,8 +127,9 @@ Deno.test("an arm that cannot move is sent nothing more, even when it can again"
     assert.equal(watchdog.mode, "stuck");
   }
   const stalled = guarded();
-  assert.ok(Math.max(...stalled.run(1000, 60, { tiltDeg: 20 })) < 46);
-  assert.match(stalled.watchdog.trouble, /does not come back/);
+  assert.ok(Math.max(...stalled.run(400, 60, { tiltDeg: 20 })) < 46);
+  assert.deepEqual([stalled.watchdog.mode, ...stalled.run(1, 0)], ["stuck", null]);
+  assert.equal(midPour().run(1000, 40).at(-1), 40, "an arm that rests where it was told has not stalled");
 });
 
 Deno.test("a link that is soon back is used only to tilt back", () => {

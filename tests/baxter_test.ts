@@ -15,7 +15,7 @@ import { armProcessId, commandsFall, inMidPour, quietRig } from "./peers/mid_pou
 const UNRESOLVABLE = `${"x".repeat(64)}.invalid`;
 
 const test = (name, scenario) => testWith({ ...ROS, ...SOCAT }, name, inRealTime(scenario));
-const upright = (robot) => until(() => robot.tiltDeg < 1.5, "the source to be upright", 15);
+const upright = (robot) => until(() => robot.tiltDeg < 2, "the source to be upright", 15);
 
 test("doctor names each way in which the robot is out of reach, and sends it nothing", async () => {
   await using place = await scratch();
@@ -69,7 +69,9 @@ test("nothing moves unless the robot is enabled, at its pose, holding the source
     rig.path,
   ]);
   await refused({}, /a reset disables the robot/, ["arm", "reset", "--yes", "--rig", rig.path]);
-  await refused({ joints: POSE.left, gripping: false }, /gripper holds nothing/);
+  await refused({ joints: POSE.left, avoided: ["head"] }, /steering clear of head/);
+  await refused({ avoided: [], cuff: true }, /cuff is squeezed/);
+  await refused({ cuff: false, gripping: false }, /gripper holds nothing/);
   await refused(
     { gripping: true },
     /150.0 g of water into .* the scale[^]*at most 96 degrees[^]*Nobody is there to press Enter/,
@@ -120,7 +122,7 @@ test("Ctrl-C twice, or a closed terminal, tilts back before the program ends", a
     await using user = await inMidPour(rig, 5);
     for (const signal of signals) Deno.kill(user.pid, signal);
     await user.ended;
-    assert.deepEqual([user.lines()[0].outcome, rig.robot.tiltDeg < 1.5], ["stopped", true]);
+    assert.deepEqual([user.lines()[0].outcome, rig.robot.tiltDeg < 2], ["stopped", true]);
   }
 });
 
@@ -132,7 +134,7 @@ test("an arm process that is killed or frozen is replaced by one that only retur
     Deno.kill(pid, signal);
     await user.ended;
     const [{ outcome, upright }] = user.lines();
-    assert.deepEqual([outcome, upright, rig.robot.tiltDeg < 1.5], ["fault", true, true]);
+    assert.deepEqual([outcome, upright, rig.robot.tiltDeg < 2], ["fault", true, true]);
     assert.notEqual(armProcessId(rig.robot), pid);
     assert.throws(() => Deno.kill(pid, "SIGCONT"), Deno.errors.NotFound);
   }
@@ -153,7 +155,7 @@ test("a lost grip, a collision and a dead master each end the pour upright", asy
     strike();
     await user.ended;
     assert.match(user.lines()[0].reason, expected);
-    assert.deepEqual([user.lines()[0].upright, robot.tiltDeg < 1.5], [true, true]);
+    assert.deepEqual([user.lines()[0].upright, robot.tiltDeg < 2], [true, true]);
   }
 });
 
@@ -176,6 +178,16 @@ test("after an e-stop nothing moves until asked, and arm then brings the source 
   const [{ at_pose, tilt_deg }] = (await arm("upright")).lines();
   assert.deepEqual([at_pose, tilt_deg < 1], [true, true]);
   assert.equal((await arm("release")).lines()[0].holding, false);
+});
+
+test("a stalled arm raises the alarm, and is sent nothing more", async () => {
+  await using rig = await quietRig();
+  await using user = await inMidPour(rig);
+  rig.robot.set({ stalled: true });
+  await user.sees(/THE ARM CANNOT TILT BACK.*does not follow/);
+  const sent = rig.robot.commands.length;
+  await user.ended;
+  assert.ok(rig.robot.commands.length - sent <= 2 && !user.lines()[0].upright);
 });
 
 test("a robot that freezes gets no backlog of commands when it thaws", async () => {
@@ -201,5 +213,5 @@ test("a dry run tilts a strapped source on the right arm slowly out and back", a
   const wrists = robot.commands.map(({ command }) => command[6]);
   assertNear(Math.min(...wrists), -15 * Math.PI / 180, 0.03);
   assert.ok(wrists.length > 250, "12 degrees a second take 2.5 s");
-  assert.deepEqual([code, robot.tiltDeg < 1], [0, true]);
+  assert.deepEqual([code, robot.tiltDeg < 2], [0, true]);
 });

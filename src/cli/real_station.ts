@@ -122,8 +122,7 @@ class RealStation implements Station {
     } else trialRig.hand = parts.use(openSpeaker((why) => console.error(`No tones, as ${why}. Watch the screen.`)));
     // A container that was set down just before Start would still be rising on the scale when that is tared.
     const settle = async (): Promise<void> => void (scale && await examine(scale, judgeSteadiness));
-    const trial = { setup, rig: trialRig, model, settle };
-    return trial;
+    return { setup, rig: trialRig, model, settle };
   }
 
   async close(): Promise<void> {

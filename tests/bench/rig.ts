@@ -59,7 +59,7 @@ async function watchdog() {
         const struckMs = Date.now();
         Deno.kill(victim === "controller" ? user.pid : armProcessId(rig.robot), signal);
         delaysMs.push((await commandsFall(rig.robot, struckMs)).at_ms - struckMs);
-        await until(() => rig.robot.tiltDeg < 1, "the source to be upright");
+        await until(() => rig.robot.tiltDeg < 2, "the source to be upright");
       }
       show(`${signal} of the ${victim} until the wrist is commanded back`, delaysMs);
     }

@@ -67,7 +67,6 @@ class Robot:
     enabled = stopped = cuff = contact = stalled = calibrated = gripping = False
     estop_button = 0
     avoided = []
-    has_source = True
     sonars = 4095
     speed_ratio = 0.3
     timeout_s = 0.2
@@ -133,7 +132,7 @@ class Robot:
         if message.command == "calibrate":
             self.calibrated = True
         if message.command == "go" and self.calibrated:
-            self.gripping = self.has_source and json.loads(message.args)["position"] < 50
+            self.gripping = json.loads(message.args)["position"] < 50
         self.gripper_echo = (message.sender, message.sequence)
 
     def close_camera(self, request):

@@ -4,10 +4,13 @@ import { clamp } from "../../numbers.ts";
 import { TICK_S } from "../../units.ts";
 import { UPRIGHT_DEG } from "./pour_path.ts";
 
-export const CONTROLLER_SILENCE_S = 0.15;
+const CONTROLLER_SILENCE_S = 0.15;
 /** A link that is back this soon is used to tilt back. Any later, someone may have reached for the arm. */
-export const LINK_PATIENCE_S = 2;
-export const RETURN_PATIENCE_S = 8;
+const LINK_PATIENCE_S = 2;
+
+/** An arm that is returning or this far from its command, and hardly moves for this long, has stalled. */
+const STALL = { offDeg: 4, movedDeg: 0.5, forS: 2.5 };
+const STALLED = "the arm does not follow. Check that nothing holds it";
 /** How far a command may be from the arm, so that one which was held up does not then leap. */
 const LEAD_DEG = { forward: 25, back: 35 };
 /** Orders and ticks are not in step, so a tick sometimes has two orders' worth to make up. */
@@ -22,7 +25,7 @@ export interface ArmView {
 }
 
 export const LINK_LOST = "the link to the robot is lost. Check its cable";
-export const NOT_AT_POSE = "the arm is not at the taught pose. Run arm ready";
+const NOT_AT_POSE = "the arm is not at the taught pose. Run arm ready";
 
 export const whyNotStart = ({ isLinked, immobility, hazard, isAtPose }: ArmView): string | null =>
   !isLinked ? LINK_LOST : immobility ?? (isAtPose ? hazard : NOT_AT_POSE);
@@ -36,7 +39,7 @@ export class Watchdog {
   #isReleased = false;
   #commandDeg = 0;
   #linkedAtS = 0;
-  #returnedAtS: number | null = null;
+  #moved = { tiltDeg: Infinity, atS: 0 };
 
   /** A rescuer takes over from a process that died, and only returns. */
   constructor(private readonly limits: Limits, isRescuer = false) {
@@ -72,6 +75,7 @@ export class Watchdog {
       if (this.#isReleased || this.trouble) this.mode = "returning";
     }
     if (this.mode === "returning") this.#judgeReturn(nowS, arm);
+    if (this.isCommanding && this.#hasStalled(nowS, arm)) this.giveUp(STALLED);
     if (!arm.isLinked || !this.isCommanding) return null;
 
     const { maxTiltDeg, forwardDegPerS, returnDegPerS } = this.limits;
@@ -89,20 +93,20 @@ export class Watchdog {
     if (!arm.isLinked) return LINK_LOST;
     if (nowS - atS > CONTROLLER_SILENCE_S) return "the controller fell silent. Close other programs, and pour again";
     if (!Number.isFinite(tiltDeg)) return "the controller's tilt is not a number";
-    if (this.#commandDeg - arm.tiltDeg > LEAD_DEG.forward) {
-      return "the arm does not follow. Check that nothing holds it";
-    }
+    if (this.#commandDeg - arm.tiltDeg > LEAD_DEG.forward) return STALLED;
     return arm.immobility ?? arm.hazard;
+  }
+
+  #hasStalled(nowS: number, { tiltDeg, isLinked }: ArmView): boolean {
+    const isDue = isLinked && (Math.abs(this.#commandDeg - tiltDeg) > STALL.offDeg || this.mode === "returning");
+    if (!isDue || Math.abs(tiltDeg - this.#moved.tiltDeg) > STALL.movedDeg) this.#moved = { tiltDeg, atS: nowS };
+    return nowS - this.#moved.atS > STALL.forS;
   }
 
   #judgeReturn(nowS: number, arm: ArmView): void {
     const isUpright = arm.tiltDeg <= UPRIGHT_DEG && this.#commandDeg === 0;
-    this.#returnedAtS ??= nowS;
     if (isUpright) this.mode = "done";
     else if (arm.immobility) this.giveUp(arm.immobility);
     else if (nowS - this.#linkedAtS > LINK_PATIENCE_S) this.giveUp(LINK_LOST);
-    else if (nowS - this.#returnedAtS > RETURN_PATIENCE_S) {
-      this.giveUp("the arm does not come back. Check that nothing holds it");
-    }
   }
 }
