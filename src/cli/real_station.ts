@@ -102,7 +102,7 @@ class RealStation implements Station {
     const sensors = this.#sensors ??= await openSensors(rig, [...setup.sensors, "scale"]);
     const [{ findings, frame, weight }, armFindings] = await Promise.all([examineSensors(sensors), examineArm(rig)]);
     refuseUnlessOk([...findings, ...armFindings]);
-    if (weight) setup.scaleStepG = rig.scale!.step_g ?? weight.stepG;
+    if (weight) setup.scaleStepG = weight.stepG;
     if (frame && saved?.crop) setup.crop = cropIn(frame, saved.crop);
 
     const clock = new TimerQueue();

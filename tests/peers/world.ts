@@ -26,7 +26,7 @@ export async function behindPeers(scene, ticksPerFrame = 10) {
   return owning(parts, {
     env: pulse.env,
     toml: `[microphone]\ninput = "pulse:default"\n[camera]\ninput = "${phone.url}"\n` +
-      `[scale]\nprotocol = "mt-sics"\nport = "${serial.port}"\n`,
+      `[scale]\nprotocol = "mt-sics"\nport = "${serial.port}"\nstep_g = ${scene.scale?.stepG ?? 0.01}\n`,
   });
 }
 

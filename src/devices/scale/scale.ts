@@ -50,7 +50,7 @@ function connect(settings: Section<"scale">, path: string | undefined): Connecti
 
 /** A relative port is relative to `dir`. */
 export function openScale(settings: Section<"scale">, dir: string): Device<ScaleWeight> {
-  const { port, protocol } = settings;
+  const { port, protocol, step_g } = settings;
   const name = port ?? `the ${protocol}`;
   return keepConnected(
     "scale",
@@ -72,7 +72,9 @@ export function openScale(settings: Section<"scale">, dir: string): Device<Scale
         filter((news) => news !== null),
         timeout({ ...SILENCE_MS, with: () => throwError(() => new Error(`${name} gives no weight. ${whySilent()}`)) }),
         map((news) =>
-          "trouble" in news ? trouble("scale", news.trouble) : { type: "weight" as const, atS: hostNowS(), ...news }
+          "trouble" in news
+            ? trouble("scale", news.trouble)
+            : { type: "weight" as const, atS: hostNowS(), weightG: news.weightG, stepG: step_g ?? news.stepG }
         ),
       );
     }),
