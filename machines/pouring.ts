@@ -47,6 +47,7 @@ const pouring = setup({
       rule === "predict" && belief.progressG + belief.stillToLandG >= aimG
     ),
     isSettled: believes((belief) => belief.isSettled),
+    isSettledOver: believes((belief, { targetG, excessG }) => belief.isSettled && belief.progressG > targetG + excessG),
     isSettledShort: believes((belief, { targetG, toleranceG, topUps, mostTopUps }) =>
       belief.isSettled && topUps < mostTopUps && belief.progressG + belief.pouredSpreadG < targetG - toleranceG
     ),
@@ -137,6 +138,10 @@ export const pouringMachine = pouring.createMachine({
           on: {
             estimate: [
               { guard: "isSettledShort", target: "topping-up", actions: "countTopUp" },
+              {
+                guard: "isSettledOver",
+                ...endAs("overflow", "it ended well past the target; was the container empty?"),
+              },
               { guard: "isSettled", ...endAs("reached") },
             ],
           },

@@ -3,7 +3,16 @@ import { createActor } from "xstate";
 import { pouringMachine } from "../machines/pouring.ts";
 import { TimerQueue } from "../src/time/timer_queue.ts";
 
-const PLAN = { rule: "predict", targetG: 150, aimG: 150, nearG: 30, toleranceG: 3, mostTopUps: 2, longestPourS: 60 };
+const PLAN = {
+  rule: "predict",
+  targetG: 150,
+  aimG: 150,
+  excessG: 40,
+  nearG: 30,
+  toleranceG: 3,
+  mostTopUps: 2,
+  longestPourS: 60,
+};
 const estimate = (progressG, more = {}) => ({
   type: "estimate",
   progressG,
@@ -75,6 +84,12 @@ const CASES = [
     [...TO_TOPPING_UP, estimate(150), settled(146), estimate(150), settled(146)],
     `${TOPPED} settling topping-up settling returning`,
     { topUps: 2 },
+  ],
+  [
+    "does not call a pour that settles far past its target reached",
+    [...TO_SETTLING, settled(191)],
+    `${SETTLED} returning`,
+    { outcome: "overflow" },
   ],
   ["ignores Full windows that are not consecutive", [START, FULL, NOT_FULL, FULL], "pouring", { outcome: null }],
   ["overflows on consecutive Full windows", [START, FULL, FULL], "pouring overflow returning", { outcome: "overflow" }],

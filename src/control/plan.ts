@@ -16,6 +16,8 @@ export interface Plan {
   /** Null if the size is known. If not, amounts are spoken of as shares of this. */
   standInG: number | null;
   mostTopUps: number;
+  /** A pour that settles this far past its target has not reached it. */
+  excessG: number;
   longestPourS: number;
 }
 
@@ -28,6 +30,7 @@ export function planOf(setup: Setup): Plan {
     nearG: capacityG(setup.container, setup.content) * (isHand ? 0.2 : 0.07),
     toleranceG: setup.content.reposeDeg ? 6 : 3,
     standInG: setup.isContainerKnown ? null : capacityG(setup.container, setup.content),
+    excessG: capacityG(setup.container, setup.content) * (isHand ? 0.2 : 0.1),
     mostTopUps: isHand ? 0 : 2,
     longestPourS: setup.limits.longestPourS,
   };

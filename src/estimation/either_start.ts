@@ -11,6 +11,11 @@ const PREFILLED = { odds: 0.03, fill: 0.3, spread: 0.15 };
 /** A start below this share is as likely the model's own bias, which would spoil a scale's precision. */
 const LEAST_BELIEVED_START = 0.19;
 
+/** A start below this share still fits above a target of 80 %. */
+const LEAST_FEARED_START = 0.15;
+const RULED_OUT_SPREADS = 1.2;
+const RULED_OUT_LOG_ODDS = 0.7;
+
 export class EitherStart implements AmountFilter {
   readonly #empty: AmountFilter;
   readonly #prefilled: AmountFilter;
@@ -27,7 +32,8 @@ export class EitherStart implements AmountFilter {
 
   /** The amounts to keep clear of the rim by: the fuller story's, unless it has been all but ruled out. */
   get cautiousAmounts(): Amounts {
-    return (sigmoid(this.#logOdds) > 0.2 ? this.#prefilled : this.#empty).amounts;
+    return (sigmoid(this.#logOdds) > 0.2 && this.#startFill > LEAST_FEARED_START ? this.#prefilled : this.#empty)
+      .amounts;
   }
 
   get flowMlPerS(): number {
@@ -50,6 +56,12 @@ export class EitherStart implements AmountFilter {
   }
 
   hear(containedMl: number, spreadMl: number, ageS: number): Correction {
+    // The filters take a model's error to be slow, and so learn little from its insisting. But it has itself weighed
+    // the chance of an empty start, and each window in which it rules that out counts.
+    const { amounts } = this.#empty;
+    if (containedMl - amounts.containedMl > RULED_OUT_SPREADS * Math.hypot(spreadMl, amounts.containedSpreadMl)) {
+      this.#logOdds += RULED_OUT_LOG_ODDS;
+    }
     const [empty, prefilled] = [this.#empty, this.#prefilled].map((filter) => filter.hear(containedMl, spreadMl, ageS));
     this.#logOdds += prefilled.logLikelihood - empty.logLikelihood;
     return this.#believed === this.#empty ? empty : prefilled;
@@ -64,10 +76,12 @@ export class EitherStart implements AmountFilter {
     return this.#believed.stillToLandMl(tiltDeg, comingDeg);
   }
 
-  get #believed(): AmountFilter {
+  get #startFill(): number {
     const { containedMl, pouredMl } = this.#prefilled.amounts;
-    return this.#logOdds > 0 && containedMl - pouredMl > LEAST_BELIEVED_START * this.holdsMl
-      ? this.#prefilled
-      : this.#empty;
+    return (containedMl - pouredMl) / this.holdsMl;
+  }
+
+  get #believed(): AmountFilter {
+    return this.#logOdds > 0 && this.#startFill > LEAST_BELIEVED_START ? this.#prefilled : this.#empty;
   }
 }

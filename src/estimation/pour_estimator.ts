@@ -130,10 +130,13 @@ export class PourEstimator {
     this.#unseen.missedByScale();
   }
 
-  hear(reading: Reading, endS: number, nowS: number): void {
-    this.health.onReading(reading);
+  hear(heard: Reading, endS: number, nowS: number): void {
+    this.health.onReading(heard);
     if (!this.health.works("model")) return;
-    this.#reading = reading;
+    const reading = this.#reading = {
+      ...heard,
+      fillLow: Math.max(0, heard.fillLow - (this.setup.content.foamFill ?? 0)),
+    };
     const { lagS, model, content: { densityGPerMl } } = this.setup;
     const leftLipAtS = endS - Math.max(0, ...model!.inputs.map((sensor) => lagS[sensor])) - this.#fallS;
     const width = reading.fillHigh - reading.fillLow;

@@ -6,12 +6,14 @@ export interface Content {
   reposeDeg: number;
   /** The fill at which a container counts as full. A grain heaps, and spills sooner. */
   fullFill: number;
+  /** Foam shortens the air column, so the container may sound this much fuller than it is. */
+  foamFill?: number;
 }
 
 export const CONTENTS = {
   water: { name: "water", densityGPerMl: 0.998, reposeDeg: 0, fullFill: 0.9 },
   milk: { name: "milk", densityGPerMl: 1.03, reposeDeg: 0, fullFill: 0.9 },
-  soda: { name: "soda", densityGPerMl: 1.04, reposeDeg: 0, fullFill: 0.9 },
+  soda: { name: "soda", densityGPerMl: 1.04, reposeDeg: 0, fullFill: 0.9, foamFill: 0.12 },
   rice: { name: "rice", densityGPerMl: 0.825, reposeDeg: 32, fullFill: 0.87 },
 } as const satisfies Record<string, Content>;
 

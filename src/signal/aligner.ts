@@ -74,11 +74,13 @@ export class Aligner {
 
   #add(samples: Float32Array, aligned: Aligned[]): void {
     if (this.hasMicrophone) aligned.push({ type: "heard", samples });
+    let energy = this.#energy;
     for (let i = 0; i < samples.length; i++) {
       const power = samples[i] * samples[i];
-      this.#energy += power;
+      energy += power;
       if (power > CLIPPED ** 2) this.#clippedSamples++;
     }
+    this.#energy = energy;
     this.#filled += samples.length;
     if (this.#filled < WINDOW_SAMPLES) return;
     aligned.push({
