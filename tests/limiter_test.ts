@@ -64,9 +64,9 @@ const CLAIMS = {
       assert.deepEqual([step(limiter, 9).tiltDeg, step(limiter, NaN).fault], [4, null]);
     }
   },
-  "says upright only when commanded so, and freshly measured within a degree": (Kind) => {
+  "says upright only when commanded so, and freshly measured within two degrees": (Kind) => {
     const isUpright = (wantedDeg, news) => step(openAt(Kind, 0), wantedDeg, news).isUpright;
-    assert.deepEqual([1, 1.01, -1, -1.01].map((measuredDeg) => isUpright(0, { measuredDeg })), [
+    assert.deepEqual([2, 2.01, -2, -2.01].map((measuredDeg) => isUpright(0, { measuredDeg })), [
       true,
       false,
       true,
@@ -107,7 +107,7 @@ const MUTATIONS = [
   [/ [-+] /g, " * "],
   [/ \* /g, " / "],
   [/\(!/g, "("],
-  [/(?<=[ (])[01](?=[;,) ])(?!, atS)/g, "0.5"],
+  [/(?<=[ (])[012](?=[;,) ])(?!, atS)/g, "0.5"],
   [/Math\.abs|Number\.isFinite/g, "Number"],
   [/clamp/g, "((x) => x)"],
   [/this\.close\(\)|this\.#(gate|request|measured) = [^;]+/g, "null"],

@@ -104,7 +104,7 @@ for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
       await setTimeout(50);
       child.kill(signal);
     });
-    assert.match(stdout, /returning .* tilt +\d\d°.*\n.* idle .* tilt +[01]° +upright\n\nstopped \(stopped by /);
+    assert.match(stdout, /returning .* tilt +\d\d°.*\n.* idle .* tilt +[012]° +upright\n\nstopped \(stopped by /);
     assert.equal(code, 1);
   });
 }

@@ -10,7 +10,7 @@ import { run, trial } from "./support/trials.ts";
 function assertReturnedSafely({ ending, truth }, reason) {
   assert.match(ending.reason, reason);
   assert.deepEqual([ending.outcome, ending.upright, truth.spilledG], ["fault", true, 0]);
-  assert.ok(truth.tiltDeg < 1.1 && truth.pouredG < 150);
+  assert.ok(truth.tiltDeg < 2.1 && truth.pouredG < 150);
 }
 
 Deno.test("a fresh core fed the same inbox says the same, with every cause before its effect", async () => {

@@ -9,6 +9,7 @@ import { type Listening, serveDashboard } from "../dashboard/server.ts";
 import { InputError, messageOf } from "../errors.ts";
 import type { Target } from "../messages.ts";
 import { round } from "../numbers.ts";
+import { atTheRig } from "./rig_operator.ts";
 import type { Operator, Order, Station } from "./station.ts";
 import { Terminal } from "./terminal.ts";
 import { terminalOperator } from "./terminal_operator.ts";
@@ -83,7 +84,9 @@ export async function dashboardOperator(
   }
 
   const server = serveDashboard(options, (wake) => journal.open(wake), obey);
-  const terminal = terminalOperator(station, [], { json: options.json, isWatched: true });
+  const printing = terminalOperator(station, [], { json: options.json, isWatched: true });
+  // The page asks for Start, but a key in the terminal must still stop a real arm.
+  const terminal = isReal ? atTheRig(printing, { yes: true, json: options.json }, interrupted) : printing;
   const addresses = `Dashboard:  ${server.address("operator")}\nWatch only: ${server.address("visitor")}`;
   if (options.json) console.error(addresses);
   else new Terminal().print(`${addresses}\nPress Start on the page. Ctrl-C ends the program.`);

@@ -1,12 +1,12 @@
-import { listenTo } from "../../actors/listening.ts";
+import { listeningScene, listenTo } from "../../actors/listening.ts";
 import { FULL_WINDOWS } from "../../machines/pouring.ts";
 import { useWasmBackend } from "../../models/backend.ts";
-import { mismatchOf, modelRecord } from "../../models/model.ts";
+import { mismatchOf } from "../../models/model.ts";
 import { loadModel } from "../../models/store.ts";
 import { decodeInTurn } from "../devices/decode.ts";
 import { FfmpegMissingError } from "../devices/ffmpeg.ts";
 import { InputError } from "../errors.ts";
-import type { MessageOf, Scene, Target } from "../messages.ts";
+import type { MessageOf, Target } from "../messages.ts";
 import { round } from "../numbers.ts";
 import type { Container } from "../physics/container.ts";
 import { type Content, CONTENTS } from "../physics/contents.ts";
@@ -75,16 +75,7 @@ export async function report(hearing: Hearing, options: ListenOptions): Promise<
   const windowsToStop = options.to?.unit === "full" ? FULL_WINDOWS : 1;
   await useWasmBackend();
   const model = loadModel(options.model);
-  if (model.inputs.join() !== "mic") {
-    throw new InputError(`${model.name} needs more than sound. Listen with a model that hears alone.`);
-  }
-  const scene: Scene = {
-    container: hearing.hasStandInShape ? null : container,
-    content,
-    sensors: ["mic"],
-    lagS: { mic: 0, camera: 0, scale: 0 },
-    model: modelRecord(model),
-  };
+  const scene = listeningScene(model, hearing.hasStandInShape ? null : container, content);
 
   const mismatch = options.container && mismatchOf(model, scene);
   if (mismatch) console.error(`warning: ${mismatch}`);

@@ -3,7 +3,8 @@ import type { Limits } from "../messages.ts";
 import { clamp } from "../numbers.ts";
 import { TICK_S } from "../units.ts";
 
-const UPRIGHT_DEG = 1;
+/** A Baxter settles up to 1.15° from its command. */
+export const UPRIGHT_DEG = 2;
 
 interface Stamped {
   tiltDeg: number;

@@ -26,6 +26,10 @@ const REFUTING_WINDOWS = 4;
 /** The level is kept this many standard deviations below the rim. */
 const RIM_SPREADS = 2.3;
 const FULL_TO_RIM = 0.08;
+/** A model whose interval is this wide has lost the pour, and the middle of it means nothing. */
+const LOST_WIDTH = 0.62;
+/** A chance of pouring that counts once it lasts. */
+const FAINT = 0.25;
 const NOTHING: Amounts = { pouredMl: 0, pouredSpreadMl: 0, containedMl: 0, containedSpreadMl: 0 };
 
 /** A flow that has been noticed, and what speaks for and against its being real. */
@@ -143,7 +147,8 @@ export class PourEstimator {
     const containedMl = reading.fill * this.#holdsMl;
     const spreadMl = this.#holdsMl * Math.max(0.02, width / INTERVAL_SPREADS);
     let weight = 0;
-    if (!isHeardPouring(reading)) this.#hearQuiet();
+    const isLastingDoubt = reading.pouring > FAINT && this.#unsureWindows >= 4;
+    if (!isHeardPouring(reading) && !isLastingDoubt) this.#hearQuiet();
     else if (this.#canFlow) {
       // A faint pour is suspected for some windows before it is believed.
       const unsureS = WINDOW_S * Math.min(8, this.#unsureWindows);
@@ -153,11 +158,14 @@ export class PourEstimator {
         nowS,
       );
       flow.pouringWindows++;
-      this.#heardAtS = nowS;
-      if (width < 1) weight = flow.filter.hear(containedMl, spreadMl, nowS - leftLipAtS).gains[POURED_ML];
+      if (width < LOST_WIDTH) weight = flow.filter.hear(containedMl, spreadMl, nowS - leftLipAtS).gains[POURED_ML];
     }
     this.#unsureWindows = reading.pouring > 0.1 && this.#canFlow ? this.#unsureWindows + 1 : 0;
-    if (reading.pouring > 0.25 && !this.health.works("scale")) this.#unseen.vouch(this.#flow?.filter.source ?? null);
+    // Once a flow has begun, a faint sound is enough to show that it goes on.
+    if (this.#flow && reading.pouring > FAINT) {
+      this.#heardAtS = nowS;
+      if (!this.health.works("scale")) this.#unseen.vouch(this.#flow.filter.source);
+    }
     this.views = {
       ...this.views,
       model: { amountG: containedMl * densityGPerMl, spreadG: spreadMl * densityGPerMl, weight },
@@ -242,7 +250,9 @@ export class PourEstimator {
 
   #hearQuiet(): void {
     const flow = this.#flow;
-    if (flow && !isConfirmed(flow) && ++flow.quietWindows >= REFUTING_WINDOWS) this.#forgetFlow();
+    if (flow && !isConfirmed(flow) && this.#reading!.pouring <= FAINT && ++flow.quietWindows >= REFUTING_WINDOWS) {
+      this.#forgetFlow();
+    }
     if (this.health.works("scale")) return;
     flow?.filter.hearQuiet();
     if (flow || this.#levelDb === null || !this.#hasStarted || !this.setup.model!.inputs.includes("mic")) return;

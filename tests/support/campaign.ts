@@ -38,7 +38,7 @@ export async function campaignTrial(seed, hasFault) {
     ? "the only sensor frozen before the first flow"
     : null;
   const wrongs = [
-    !isArmStuck && !(report.upright && pouring.world.truth.tiltDeg < 1.5) && "not upright",
+    !isArmStuck && !(report.upright && pouring.world.truth.tiltDeg < 2.1) && "not upright",
     !exception && report.spilled_g > 0 && "spilled",
     !exception && report.outcome === "reached" && Math.abs(report.poured_g - report.target_g) > report.capacity_g / 4 &&
     "far off",

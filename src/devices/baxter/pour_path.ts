@@ -32,9 +32,6 @@ const STEEPEST_HAND_DEG = 25;
 const WIDEST_STEP_RAD = 0.035;
 const NEAR_RAD = 0.06;
 
-/** A loaded arm may settle over a degree from its command. */
-export const UPRIGHT_DEG = 2;
-
 export class PourPath {
   readonly #axis: Vector;
   readonly #upInHand: Vector;

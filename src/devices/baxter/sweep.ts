@@ -2,7 +2,7 @@ import { approach } from "../../numbers.ts";
 import { TICK_S } from "../../units.ts";
 import { everyPeriod, hostNowS, isStatus } from "../live.ts";
 import type { BaxterArm } from "./arm.ts";
-import { UPRIGHT_DEG } from "./pour_path.ts";
+import { UPRIGHT_DEG } from "../../control/limiter.ts";
 
 export interface Sweep {
   /** What was asked for and what was measured, in order. */

@@ -2,7 +2,7 @@
 import type { Limits } from "../../messages.ts";
 import { clamp } from "../../numbers.ts";
 import { TICK_S } from "../../units.ts";
-import { UPRIGHT_DEG } from "./pour_path.ts";
+import { UPRIGHT_DEG } from "../../control/limiter.ts";
 
 const CONTROLLER_SILENCE_S = 0.15;
 /** A link that is back this soon is used to tilt back. Any later, someone may have reached for the arm. */
