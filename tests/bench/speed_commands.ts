@@ -1,4 +1,5 @@
 /** Every command through its real interface, on a small input and a large one. */
+import { once } from "node:events";
 import { cpSync, linkSync, mkdirSync } from "node:fs";
 import { WINDOW_S } from "../../src/units.ts";
 import { serving } from "../support/browser.ts";
@@ -14,6 +15,13 @@ function manyTrials(from, dir) {
   cpSync(`${from}/models`, `${dir}/models`, { recursive: true });
   for (let i = 0; i < MANY_TRIALS; i++) linkSync(`${from}/seed-${1 + i % 10}.mcap`, `${dir}/${i}.mcap`);
   return dir;
+}
+
+/** Asks for batch after batch, as the page does. */
+function allNews(address) {
+  const socket = new WebSocket(address.replace("http", "ws").replace("/?", "/news?"));
+  socket.onmessage = ({ data }) => data.includes('"caught-up"') ? socket.close() : socket.send("more");
+  return once(socket, "close");
 }
 
 export async function timeCommands({ paths, scratch, data }) {
@@ -43,8 +51,12 @@ export async function timeCommands({ paths, scratch, data }) {
     await time(`export, ${size}`, ["export", place, "--out", `${scratch}/${size}`]);
     const beganMs = performance.now();
     await serving(["view", place], async ({ address }) => {
+      const note = (upTo) =>
+        rows[`view, ${size}, ${upTo}`] = { "wall s": figure((performance.now() - beganMs) / 1000) };
       await (await fetch(address)).text();
-      rows[`view, ${size}, to the page`] = { "wall s": figure((performance.now() - beganMs) / 1000) };
+      note("page served");
+      await allNews(address);
+      note("all sent");
     });
   }
   await time(`evaluate, ${MANY_TRIALS} trials`, ["evaluate", "--data", many, "--out", `${scratch}/report.html`]);

@@ -1,4 +1,4 @@
-/** The forms in which people have their recordings, as ffmpeg's options after the input. */
+/** The forms in which people have their recordings, as ffmpeg's options after the input, for each pass. */
 import { ffmpeg } from "./peers.ts";
 
 const VIDEO = "-f lavfi -i testsrc=s=64x48:d=4 -map 0:a -map 1:v -ar 48000 -ac 2 -b:a 128k";
@@ -19,7 +19,8 @@ export const SOUND_FORMS = {
   "memo.m4a": "-ar 48000 -b:a 64k",
   "message.opus": "-b:a 32k",
   "no duration.webm": "-c:a libopus -b:a 64k -live 1",
-  "rotated.mov": `${VIDEO} -metadata:s:v rotate=90`,
+  // ffmpeg sets the rotation only when it copies.
+  "rotated.mov": [VIDEO, "-c copy -metadata:s:v rotate=90"],
   "variable rate.mp4": `${VIDEO} -vf select=lt(mod(n\\,7)\\,3) -vsync vfr`,
 };
 
@@ -27,7 +28,13 @@ export const POOR_FORMS = { "8 kHz.wav": "-ar 8000", "8-bit.wav": "-c:a pcm_u8",
 
 /** Gives the names of the files that it wrote into `dir`. */
 export async function writeForms(source, forms, dir) {
-  for (const name in forms) await ffmpeg("-i", source, ...forms[name].split(" "), `${dir}/${name}`);
+  for (const name in forms) {
+    let from = source;
+    for (const [pass, options] of [forms[name]].flat().entries()) {
+      await ffmpeg("-i", from, ...options.split(" "), from = `${dir}/${pass}${name}`);
+    }
+    await Deno.rename(from, `${dir}/${name}`);
+  }
   return Object.keys(forms);
 }
 
