@@ -35,6 +35,7 @@ export function pourEstimator(bus: Bus, setup: Setup): Observable<Output> {
     bus.on("sound", "frame", "weight", "tilt").pipe(feed(({ atS }) => health.onStamp(atS, clock.nowS))),
     bus.on("status").pipe(feed((status) => health.onStatus(status))),
     bus.on("command").pipe(feed(({ tiltDeg }) => estimator.command(tiltDeg))),
+    bus.on("cue").pipe(feed(({ cue }) => estimator.cue(cue, clock.nowS))),
     bus.on("start").pipe(feed(() => estimator.start())),
     bus.on("tilt").pipe(feed((tilt) => estimator.tilt(tilt))),
     bus.on("weight").pipe(feed((weight) => estimator.weigh(weight, clock.nowS))),

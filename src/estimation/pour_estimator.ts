@@ -1,5 +1,5 @@
 /** Every belief about a pour: when the flow began, how much has gone, what is still to come, and whom to trust. */
-import type { Estimate, Level, Reading, Setup, Tilt, View, Weight, Window } from "../messages.ts";
+import type { Cue, Estimate, Level, Reading, Setup, Tilt, View, Weight, Window } from "../messages.ts";
 import { clamp } from "../numbers.ts";
 import { capacityMl, headspaceMm } from "../physics/container.ts";
 import { fallTimeS } from "../physics/source.ts";
@@ -35,6 +35,8 @@ const NOTHING: Amounts = { pouredMl: 0, pouredSpreadMl: 0, containedMl: 0, conta
 /** A flow that has been noticed, and what speaks for and against its being real. */
 interface Flow {
   filter: EitherStart;
+  /** All of it, by the tilt alone. */
+  byTilt: UnseenFlow;
   beganAtS: number;
   pouringWindows: number;
   quietWindows: number;
@@ -56,6 +58,7 @@ export class PourEstimator {
   #flow: Flow | null = null;
   #commandDeg = 0;
   #hasStarted = false;
+  #toldToStopAtS = Infinity;
   #levelDb: number | null = null;
   #reading: Reading | null = null;
   #unsureWindows = 0;
@@ -78,6 +81,11 @@ export class PourEstimator {
 
   command(tiltDeg: number): void {
     this.health.onCommand(this.#commandDeg = tiltDeg);
+  }
+
+  /** The tone for Stop, and the hush after it, sound to a model like the last of a full pour. */
+  cue(cue: Cue, nowS: number): void {
+    if (cue === "stop") this.#toldToStopAtS = nowS;
   }
 
   tilt(tilt: Tilt): void {
@@ -148,7 +156,8 @@ export class PourEstimator {
     const spreadMl = this.#holdsMl * Math.max(0.02, width / INTERVAL_SPREADS);
     let weight = 0;
     const isLastingDoubt = reading.pouring > FAINT && this.#unsureWindows >= 4;
-    if (!isHeardPouring(reading) && !isLastingDoubt) this.#hearQuiet();
+    const hasStopped = nowS > this.#toldToStopAtS + this.setup.armLagS;
+    if (hasStopped || (!isHeardPouring(reading) && !isLastingDoubt)) this.#hearQuiet();
     else if (this.#canFlow) {
       // A faint pour is suspected for some windows before it is believed.
       const unsureS = WINDOW_S * Math.min(8, this.#unsureWindows);
@@ -158,7 +167,9 @@ export class PourEstimator {
         nowS,
       );
       flow.pouringWindows++;
-      if (width < LOST_WIDTH) weight = flow.filter.hear(containedMl, spreadMl, nowS - leftLipAtS).gains[POURED_ML];
+      if (width < LOST_WIDTH && nowS < this.#toldToStopAtS) {
+        weight = flow.filter.hear(containedMl, spreadMl, nowS - leftLipAtS).gains[POURED_ML];
+      }
     }
     this.#unsureWindows = reading.pouring > 0.1 && this.#canFlow ? this.#unsureWindows + 1 : 0;
     // Once a flow has begun, a faint sound is enough to show that it goes on.
@@ -179,6 +190,7 @@ export class PourEstimator {
     this.#tilts.tick();
     filter?.tick(tiltDeg);
     this.#unseen.tick(tiltDeg);
+    this.#flow?.byTilt.tick(tiltDeg);
     this.#stillToLandMl = filter?.stillToLandMl(tiltDeg, this.#commandDeg - tiltDeg) ?? 0;
     const flowMlPerS = filter?.flowMlPerS ?? 0;
     if (flowMlPerS > TRICKLE_ML_PER_S || this.#stillToLandMl > 0.1) this.#busyAtS = nowS;
@@ -235,7 +247,12 @@ export class PourEstimator {
     const { containedMl, containedSpreadMl } = this.#flow?.filter.cautiousAmounts ?? NOTHING;
     const fill = (containedMl + this.#stillToLandMl) / this.#holdsMl;
     const highestFill = fill + RIM_SPREADS * containedSpreadMl / this.#holdsMl;
-    return reading?.isFull === true || readFill >= fullFill || fill >= fullFill ||
+    // A model that is confidently wrong can talk the filter down, but cannot talk down the source's own shape.
+    const tiltFill = this.setup.source && !this.health.works("scale")
+      ? (this.#flow?.byTilt.ml ?? 0) / this.#holdsMl
+      : 0;
+    return reading?.isFull === true || tiltFill >= fullFill + FULL_TO_RIM / 2 || readFill >= fullFill ||
+      fill >= fullFill ||
       highestFill >= fullFill + FULL_TO_RIM;
   }
 
@@ -255,8 +272,12 @@ export class PourEstimator {
     }
     if (this.health.works("scale")) return;
     flow?.filter.hearQuiet();
-    if (flow || this.#levelDb === null || !this.#hasStarted || !this.setup.model!.inputs.includes("mic")) return;
-    this.#masking.hear(this.#levelDb, Math.abs(this.#tilts.degPerS()) < 1);
+    // Only an arm goes on tilting for want of a sound.
+    const { pourer, model } = this.setup;
+    if (flow || this.#levelDb === null || !this.#hasStarted || pourer === "hand" || !model!.inputs.includes("mic")) {
+      return;
+    }
+    this.#masking.hear(this.#levelDb, Math.abs(this.#tilts.degPerS()) < 1, this.#reading!.fillHigh);
     if (this.#masking.isCertain) this.health.raise("too-loud");
   }
 
@@ -272,7 +293,9 @@ export class PourEstimator {
     );
     for (const tiltDeg of tiltsDeg) filter.tick(tiltDeg);
     this.#unseen.vouch(filter.source);
-    return { filter, beganAtS, pouringWindows: 0, quietWindows: 0, weighedG: 0 };
+    const byTilt = new UnseenFlow(setup);
+    byTilt.vouch(filter.source);
+    return { filter, byTilt, beganAtS, pouringWindows: 0, quietWindows: 0, weighedG: 0 };
   }
 
   #forgetFlow(): void {
