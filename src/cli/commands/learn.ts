@@ -81,7 +81,7 @@ export const learnCommands: Command[] = [
     .addOption(epochsOption())
     .addOption(ratesOption())
     .addOption(leadInOption())
-    .option("--steps <n>", "batches (psnn-r: 24000, or 300 with --from)", wholeNumber("--steps", 1, 10_000_000))
+    .option("--steps <n>", "batches (psnn-r: 16000, or 300 with --from)", wholeNumber("--steps", 1, 10_000_000))
     .option("--window <seconds>", `how far back a paper model hears: ${WINDOWS_S.join(", ")}`, parseWindow)
     .option("--no-normalise", "leave a paper model's inputs as they are")
     .addOption(
