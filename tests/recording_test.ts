@@ -145,6 +145,12 @@ Deno.test("a recording cut anywhere, or ending in a power cut's zeros, opens as 
     assert.match((await psnn(["replay", `${dir}/6.mcap`])).stdout, /cut short/);
   }));
 
+Deno.test("the index leads to the same report as reading everything", () => {
+  const recording = openRecording(`${ROOT}/fixtures/reached.mcap`);
+  assert.deepEqual(recording.report(), [...recording.entries()].at(-1).report);
+  assert.equal(recording.report().outcome, "reached");
+});
+
 Deno.test("any changed byte of a finished recording is caught", () =>
   inScratch((dir) => {
     const whole = readFileSync(`${ROOT}/fixtures/source-empty.mcap`);

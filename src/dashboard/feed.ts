@@ -1,6 +1,6 @@
 /** One page's view of the news, as JSON texts. It is read at that page's pace, so a slow page costs nothing. */
 export interface Feed {
-  /** Null if nothing is waiting. An empty text is a pause for breath in a long job. */
+  /** Null if nothing is waiting. */
   next(): string | null;
   close(): void;
 }

@@ -8,8 +8,7 @@ import type { OpenFeed } from "./feed.ts";
 import { headOf, Narrator } from "./narrator.ts";
 import type { Listing, News } from "./protocol.ts";
 
-/** A null is a moment at which other work may go first. */
-type Story<Result = void> = Generator<News | null, Result>;
+type Story = Generator<News, void>;
 
 const CUT_SHORT = "The recording was cut short, so it has no ending.";
 
@@ -26,23 +25,17 @@ function* trialStory(path: string): Story {
   if (isCutShort) yield { type: "problem", text: CUT_SHORT };
 }
 
-function* listingOf(path: string): Story<Listing> {
-  const listing: Listing = { type: "listing", name: basename(path), report: null, problem: CUT_SHORT };
+function listingOf(path: string): Listing {
+  const name = basename(path);
   try {
-    for (const entry of openRecording(path).entries()) {
-      if (entry.kind === "report") return { ...listing, report: entry.report, problem: null };
-      yield null;
-    }
-    return listing;
+    const report = openRecording(path).report();
+    return { type: "listing", name, report, problem: report ? null : CUT_SHORT };
   } catch (error) {
-    return { ...listing, problem: messageOf(error) };
+    return { type: "listing", name, report: null, problem: messageOf(error) };
   }
 }
 
 export function library(place: string): OpenFeed {
-  /** A finished recording never changes, and its report is at its far end. */
-  const listings = new Map<string, Listing>();
-
   function* story(trial: string | null): Story {
     try {
       const paths = trialPaths(place);
@@ -53,11 +46,7 @@ export function library(place: string): OpenFeed {
         return yield* trialStory(path);
       }
       yield { type: "folder", path: place, count: paths.length };
-      for (const path of paths) {
-        const listing = listings.get(path) ?? (yield* listingOf(path));
-        if (listing.report) listings.set(path, listing);
-        yield listing;
-      }
+      for (const path of paths) yield listingOf(path);
     } catch (error) {
       yield { type: "problem", text: messageOf(error) };
     }
@@ -68,7 +57,7 @@ export function library(place: string): OpenFeed {
     return {
       next: () => {
         const { done, value } = news.next();
-        return done ? null : value ? JSON.stringify(value) : "";
+        return done ? null : JSON.stringify(value);
       },
       close: () => void news.return(),
     };

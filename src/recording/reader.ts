@@ -3,7 +3,8 @@ import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { crc32, zstdDecompressSync } from "node:zlib";
 import { MCAP_MAGIC, McapStreamReader, type McapTypes } from "@mcap/core";
 import { InputError, messageOf } from "../errors.ts";
-import { decodeEntry, type Entry, FORMAT_VERSION, type Header, timeNs } from "./format.ts";
+import { decodeEntry, type Entry, FORMAT_VERSION, fromJson, type Header, timeNs } from "./format.ts";
+import type { TrialReport } from "./report.ts";
 
 export interface Recording {
   path: string;
@@ -12,6 +13,8 @@ export interface Recording {
   isCutShort: boolean;
   /** Everything, in the order that it happened. Each call reads the file anew; damage is thrown when it is met. */
   entries(): Generator<Entry>;
+  /** Its last message, found by the index without reading the rest. Null if it is cut short. */
+  report(): TrialReport | null;
 }
 
 const BLOCK_BYTES = 1 << 16;
@@ -45,10 +48,12 @@ function crcOf(path: string, from: number, to: number): number {
   return crc;
 }
 
+const summaryStartOf = (tail: Uint8Array): number => Number(new DataView(tail.buffer).getBigUint64(9, true));
+
 /** The library checks chunks only. These two sums cover every other byte of a finished file. */
 function checkSections(path: string, size: number, tail: Uint8Array): void {
   const footer = new DataView(tail.buffer);
-  const summaryStart = Number(footer.getBigUint64(9, true));
+  const summaryStart = summaryStartOf(tail);
   if (summaryStart < DATA_END_BYTES || summaryStart > size - FOOTER_BYTES) throw new Error("its footer is wrong");
   const dataCrc = new DataView(bytesAt(path, summaryStart - 4, 4).buffer).getUint32(0, true);
   if (crcOf(path, 0, summaryStart - DATA_END_BYTES) !== dataCrc) throw new Error("its data fails the checksum");
@@ -67,13 +72,26 @@ function sizeBeforeZeros(path: string, size: number): number {
   return 0;
 }
 
-function* records(path: string, size: number): Generator<McapTypes.TypedMcapRecord> {
-  const zstd = (chunk: Uint8Array): Uint8Array => zstdDecompressSync(chunk, { maxOutputLength: MOST_CHUNK_BYTES });
-  const reader = new McapStreamReader({ decompressHandlers: { zstd } });
-  for (const block of blocks(path, 0, size)) {
+const zstd = (chunk: Uint8Array): Uint8Array => zstdDecompressSync(chunk, { maxOutputLength: MOST_CHUNK_BYTES });
+
+function* records(
+  reader: McapStreamReader,
+  path: string,
+  from: number,
+  to: number,
+): Generator<McapTypes.TypedMcapRecord> {
+  for (const block of blocks(path, from, to)) {
     reader.append(block);
     for (let record; (record = reader.nextRecord());) yield record;
   }
+}
+
+function lastMessage(path: string, size: number, tail: Uint8Array): string {
+  const reader = new McapStreamReader({ decompressHandlers: { zstd }, noMagicPrefix: true });
+  const summary = [...records(reader, path, summaryStartOf(tail), size - FOOTER_BYTES)];
+  const { chunkStartOffset, chunkLength } = summary.findLast((record) => record.type === "ChunkIndex")!;
+  const chunk = [...records(reader, path, Number(chunkStartOffset), Number(chunkStartOffset + chunkLength))];
+  return decoder.decode(chunk.findLast((record) => record.type === "Message")!.data);
 }
 
 export function openRecording(path: string): Recording {
@@ -92,7 +110,7 @@ export function openRecording(path: string): Recording {
     let startNs = 0n;
     let inputs = 0;
     try {
-      for (const record of records(path, size)) {
+      for (const record of records(new McapStreamReader({ decompressHandlers: { zstd } }), path, 0, size)) {
         if (record.type === "Channel") topics.set(record.id, record.topic);
         if (record.type !== "Message") continue;
         const atS = Number(record.logTime - startNs) / 1e9;
@@ -122,5 +140,11 @@ export function openRecording(path: string): Recording {
   if (first.header.formatVersion > FORMAT_VERSION) {
     throw new InputError(`${path} has format ${first.header.formatVersion}, from a newer release. Upgrade to open it.`);
   }
-  return { path, header: first.header, isCutShort, entries };
+  return {
+    path,
+    header: first.header,
+    isCutShort,
+    entries,
+    report: () => isCutShort ? null : fromJson(lastMessage(path, size, tail)),
+  };
 }

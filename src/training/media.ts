@@ -1,10 +1,8 @@
 /** The sound and pictures of labelled pours, from trials and from media files alike. */
-import { buffer } from "node:stream/consumers";
 import { resolve } from "node:path";
-import { PassThrough } from "node:stream";
 import { decodeInTurn, wholeSound } from "../devices/decode.ts";
-import { ffmpegCommand } from "../devices/ffmpeg.ts";
-import { InputError } from "../errors.ts";
+import { type Cutter, ffmpegCommand, piped } from "../devices/ffmpeg.ts";
+import { InputError, messageOf } from "../errors.ts";
 import type { Frame } from "../messages.ts";
 import { alignedMedia } from "../recording/export_tracks.ts";
 import { isTrialName } from "../recording/folder.ts";
@@ -31,29 +29,24 @@ async function videoFrames({ path, crop, row }: LabelledPour): Promise<Frame[]> 
     ...crop ? [`crop=${crop.width}:${crop.height}:${crop.x}:${crop.y}:exact=1`] : [],
     `scale=${WIDTH}:${HEIGHT}:flags=area`,
   ];
-  const output = new PassThrough();
-  const bytes = buffer(output);
-  const log = await new Promise<string>((done) =>
-    ffmpegCommand().input(resolve(path)).videoFilters(filters)
-      .outputOptions("-map", "0:V:0", "-vsync", "passthrough", "-pix_fmt", "gray", "-f", "rawvideo")
-      .on("end", () => done(""))
-      .on("error", (error, _output, log) => done(log || error.message))
-      .pipe(output, { end: false })
-  );
-  output.end();
-  const pixels = await bytes;
-  if (log && !log.includes("matches no streams")) {
+  const command = ffmpegCommand().input(resolve(path)).videoFilters(filters)
+    .outputOptions("-map", "0:V:0", "-fps_mode", "passthrough", "-pix_fmt", "gray", "-f", "rawvideo");
+  const length = WIDTH * HEIGHT;
+  const cut: Cutter<Uint8Array> = (bytes) =>
+    bytes.length < length ? null : { item: new Uint8Array(bytes.subarray(0, length)), length };
+  const { items } = piped(command, cut, (log) => new Error(log));
+  try {
+    return await Array.fromAsync(
+      items,
+      (pixels, i): Frame => ({ type: "frame", atS: (i + 0.5) * WINDOW_S, width: WIDTH, height: HEIGHT, pixels }),
+    );
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    if (messageOf(error).includes("matches no streams")) return [];
     throw new InputError(
       `${row}: the picture of ${path} cannot be read. Check the file, and that the crop fits in it.`,
     );
   }
-  return Array.from({ length: pixels.length / (WIDTH * HEIGHT) }, (_, i) => ({
-    type: "frame",
-    atS: (i + 0.5) * WINDOW_S,
-    width: WIDTH,
-    height: HEIGHT,
-    pixels: pixels.subarray(i * WIDTH * HEIGHT, (i + 1) * WIDTH * HEIGHT),
-  }));
 }
 
 export async function trialMedia({ path, crop }: LabelledPour): Promise<Media> {

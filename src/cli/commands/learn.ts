@@ -92,7 +92,7 @@ export const learnCommands: Command[] = [
     .option("--noise <file...>", "recordings of other sounds, for psnn-r to learn to ignore")
     .option(
       "--simulated <n>",
-      "simulated pours for psnn-r (2000, or 0 with --from)",
+      "simulated pours for psnn-r (3000, or 0 with --from)",
       wholeNumber("--simulated", 0, 20_000),
     )
     .addOption(seedOption("draws the split, the first weights, the simulated pours and every batch"))
