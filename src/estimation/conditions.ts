@@ -24,6 +24,7 @@ export const CONDITIONS = {
     message: "the weight jumped; keep hands off the scale and the container on it",
   },
   "model-failed": { reaction: { carryOnWithout: "model" }, message: "the model failed" },
+  "model-lost": { reaction: "tilt-back", message: "the level cannot be told; quieten the room, or use a scale" },
   "model-behind": { reaction: "tilt-back", message: "the model cannot keep up; close other programs" },
   "not-arriving": {
     reaction: "tilt-back",

@@ -14,6 +14,8 @@ const WINDOWS_TO_RAISE = {
   "scale-stalled": 7,
 } as const;
 const MOST_UNANSWERED_WINDOWS = 3;
+const CLUELESS_WIDTH = 0.78;
+const MOST_CLUELESS_WINDOWS = 3;
 const MOST_CLIPPED_SHARE = 0.15;
 /** A slow scale or a phone's stream may be late by a second; nothing sound is early. */
 const STAMP_AGE_S = [-0.25, 1.5];
@@ -28,6 +30,8 @@ export class Health {
   #alarms: Alarm[] = [];
   #hasFault = false;
   #unansweredWindows = 0;
+  #hasKnownLevel = false;
+  #cluelessWindows = 0;
   #lastPixels: Uint8Array | null = null;
 
   constructor(private readonly scene: Scene) {
@@ -89,6 +93,13 @@ export class Health {
     if (!Object.values(reading).map(Number).every(Number.isFinite)) {
       this.raise("model-failed", "its answer is not a number");
     }
+  }
+
+  /** A model that alone steers an arm must keep some idea of the level, if it ever had one. */
+  onLoneReading(intervalWidth: number): void {
+    this.#hasKnownLevel ||= intervalWidth < CLUELESS_WIDTH;
+    this.#cluelessWindows = this.#hasKnownLevel && intervalWidth >= CLUELESS_WIDTH ? this.#cluelessWindows + 1 : 0;
+    if (this.#cluelessWindows > MOST_CLUELESS_WINDOWS) this.raise("model-lost");
   }
 
   onCommand(tiltDeg: number): void {

@@ -1,14 +1,12 @@
 /**
  * Whether noise could hide the first flow from the ear. If the room turns loud and it is no pour, the arm waits:
- * noise that ends when the arm is still was its own motors, and noise that goes on is too loud to pour in. So is
- * noise under which a model, having ruled out a nearly full container in the quiet, no longer can.
+ * noise that ends when the arm is still was its own motors, and noise that goes on is too loud to pour in.
  */
 import { mean } from "../numbers.ts";
 
 /** Above the quiet before Start: what needs explaining, and the most that motors can explain. */
 const SUSPECT_DB = 12;
 const LOUDEST_MOTORS_DB = 30;
-const NEARLY_FULL = 0.8;
 const WINDOWS_TO_WAIT = 2;
 const WINDOWS_TO_GIVE_UP = 4;
 
@@ -18,15 +16,13 @@ export class Masking {
   #loudestDb = 0;
   #loudWindows = 0;
   #stillWindows = 0;
-  #hasRuledOutFull = false;
-  #lostWindows = 0;
 
   get isSuspected(): boolean {
     return this.#loudWindows >= WINDOWS_TO_WAIT;
   }
 
   get isCertain(): boolean {
-    return Math.max(this.#stillWindows, this.#lostWindows) >= WINDOWS_TO_GIVE_UP;
+    return this.#stillWindows >= WINDOWS_TO_GIVE_UP;
   }
 
   learnQuiet(levelDb: number): void {
@@ -34,9 +30,7 @@ export class Masking {
   }
 
   /** Takes a window in which no pour was heard. */
-  hear(levelDb: number, isArmStill: boolean, fillHigh: number): void {
-    this.#hasRuledOutFull ||= fillHigh < NEARLY_FULL;
-    this.#lostWindows = this.#hasRuledOutFull && fillHigh >= NEARLY_FULL ? this.#lostWindows + 1 : 0;
+  hear(levelDb: number, isArmStill: boolean): void {
     const aboveDb = levelDb - mean(this.#quietDb);
     if (aboveDb > this.#allowedDb) {
       this.#loudestDb = Math.max(this.#loudestDb, aboveDb);

@@ -154,6 +154,7 @@ export class PourEstimator {
     const width = reading.fillHigh - reading.fillLow;
     const containedMl = reading.fill * this.#holdsMl;
     const spreadMl = this.#holdsMl * Math.max(0.02, width / INTERVAL_SPREADS);
+    if (!this.health.works("scale") && this.setup.pourer === "robot") this.health.onLoneReading(width);
     let weight = 0;
     const isLastingDoubt = reading.pouring > FAINT && this.#unsureWindows >= 4;
     const hasStopped = nowS > this.#toldToStopAtS + this.setup.armLagS;
@@ -277,7 +278,7 @@ export class PourEstimator {
     if (flow || this.#levelDb === null || !this.#hasStarted || pourer === "hand" || !model!.inputs.includes("mic")) {
       return;
     }
-    this.#masking.hear(this.#levelDb, Math.abs(this.#tilts.degPerS()) < 1, this.#reading!.fillHigh);
+    this.#masking.hear(this.#levelDb, Math.abs(this.#tilts.degPerS()) < 1);
     if (this.#masking.isCertain) this.health.raise("too-loud");
   }
 
