@@ -2,6 +2,7 @@
 import type { DeviceStatus, MessageOf, Reading, Scene, Tilt, Window } from "../messages.ts";
 import { TICK_S, WINDOW_SAMPLES } from "../units.ts";
 import { type Condition, CONDITIONS, type Part, type Reaction } from "./conditions.ts";
+import { isHeardPouring } from "./ear.ts";
 
 export type Alarm = MessageOf<"warning" | "fault">;
 
@@ -15,7 +16,8 @@ const WINDOWS_TO_RAISE = {
 } as const;
 const MOST_UNANSWERED_WINDOWS = 3;
 const CLUELESS_WIDTH = 0.78;
-const MOST_CLUELESS_WINDOWS = 3;
+/** Once the flow has begun, the tilt can carry the estimate for a while. */
+const MOST_CLUELESS_WINDOWS = { searching: 3, flowing: 8 };
 const MOST_CLIPPED_SHARE = 0.15;
 /** A slow scale or a phone's stream may be late by a second; nothing sound is early. */
 const STAMP_AGE_S = [-0.25, 1.5];
@@ -95,11 +97,14 @@ export class Health {
     }
   }
 
-  /** A model that alone steers an arm must keep some idea of the level, if it ever had one. */
-  onLoneReading(intervalWidth: number): void {
+  /** An ear that alone steers an arm must keep some idea of the level, if it ever had one. */
+  onLoneReading(reading: Reading, hasFlowBegun: boolean): void {
+    const intervalWidth = reading.fillHigh - reading.fillLow;
     this.#hasKnownLevel ||= intervalWidth < CLUELESS_WIDTH;
-    this.#cluelessWindows = this.#hasKnownLevel && intervalWidth >= CLUELESS_WIDTH ? this.#cluelessWindows + 1 : 0;
-    if (this.#cluelessWindows > MOST_CLUELESS_WINDOWS) this.raise("model-lost");
+    this.#cluelessWindows = this.#hasKnownLevel && intervalWidth >= CLUELESS_WIDTH && !isHeardPouring(reading)
+      ? this.#cluelessWindows + 1
+      : 0;
+    if (this.#cluelessWindows > MOST_CLUELESS_WINDOWS[hasFlowBegun ? "flowing" : "searching"]) this.raise("model-lost");
   }
 
   onCommand(tiltDeg: number): void {

@@ -154,7 +154,9 @@ export class PourEstimator {
     const width = reading.fillHigh - reading.fillLow;
     const containedMl = reading.fill * this.#holdsMl;
     const spreadMl = this.#holdsMl * Math.max(0.02, width / INTERVAL_SPREADS);
-    if (!this.health.works("scale") && this.setup.pourer === "robot") this.health.onLoneReading(width);
+    if (!this.health.works("scale") && this.setup.pourer === "robot" && model!.inputs.includes("mic")) {
+      this.health.onLoneReading(reading, this.#flow !== null);
+    }
     let weight = 0;
     const isLastingDoubt = reading.pouring > FAINT && this.#unsureWindows >= 4;
     const hasStopped = nowS > this.#toldToStopAtS + this.setup.armLagS;
