@@ -154,9 +154,7 @@ export class PourEstimator {
     const width = reading.fillHigh - reading.fillLow;
     const containedMl = reading.fill * this.#holdsMl;
     const spreadMl = this.#holdsMl * Math.max(0.02, width / INTERVAL_SPREADS);
-    if (!this.health.works("scale") && this.setup.pourer === "robot" && model!.inputs.includes("mic")) {
-      this.health.onLoneReading(reading, this.#flow !== null);
-    }
+    if (this.#isArmSteeredByEarAlone) this.health.onLoneReading(reading, this.#flow !== null);
     let weight = 0;
     const isLastingDoubt = reading.pouring > FAINT && this.#unsureWindows >= 4;
     const hasStopped = nowS > this.#toldToStopAtS + this.setup.armLagS;
@@ -268,6 +266,12 @@ export class PourEstimator {
     return this.#hasStarted && (this.setup.pourer === "hand" || this.#tilts.deg > 1);
   }
 
+  /** Only then does the source go on tilting for want of a sound. */
+  get #isArmSteeredByEarAlone(): boolean {
+    const { pourer, model } = this.setup;
+    return pourer === "robot" && !this.health.works("scale") && model!.inputs.includes("mic");
+  }
+
   #hearQuiet(): void {
     const flow = this.#flow;
     if (flow && !isConfirmed(flow) && this.#reading!.pouring <= FAINT && ++flow.quietWindows >= REFUTING_WINDOWS) {
@@ -275,11 +279,7 @@ export class PourEstimator {
     }
     if (this.health.works("scale")) return;
     flow?.filter.hearQuiet();
-    // Only an arm goes on tilting for want of a sound.
-    const { pourer, model } = this.setup;
-    if (flow || this.#levelDb === null || !this.#hasStarted || pourer === "hand" || !model!.inputs.includes("mic")) {
-      return;
-    }
+    if (flow || this.#levelDb === null || !this.#hasStarted || !this.#isArmSteeredByEarAlone) return;
     this.#masking.hear(this.#levelDb, Math.abs(this.#tilts.degPerS()) < 1);
     if (this.#masking.isCertain) this.health.raise("too-loud");
   }

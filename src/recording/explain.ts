@@ -4,6 +4,7 @@ import { targetG } from "../physics/target.ts";
 import { windowEndS } from "../signal/aligner.ts";
 import { TICK_S, WINDOW_S } from "../units.ts";
 import type { Recording } from "./reader.ts";
+import { reportedG } from "./report.ts";
 import { timelineOf } from "./timeline.ts";
 
 /** The miss is the sum of three parts: the aim, the estimate's error, and the error in what was still to land. */
@@ -81,18 +82,16 @@ export function explain(recording: Recording): Explanation {
   const atStopG = estimate ? valueAt(truths.length ? truths : weights, transition!.atS) : null;
   const wantedG = report?.target_g ?? targetG(setup);
   const finalG = report?.poured_g ?? null;
-  const grams = (weightG: number | null | undefined): number | null =>
-    weightG === null || weightG === undefined ? null : round(weightG, 1);
   return {
     measured_by: truths.length ? "simulator" : weights.length ? "scale" : null,
     stop_s: estimate ? round(transition!.atS, 2) : null,
     stop_reason: estimate ? transition!.why : null,
-    miss_g: grams(finalG === null ? null : finalG - wantedG),
-    aim_g: grams(estimate && estimate.pouredG + estimate.stillToLandG - wantedG),
-    estimate_at_stop_g: grams(estimate?.pouredG),
-    actual_at_stop_g: grams(atStopG),
-    predicted_to_land_g: grams(estimate?.stillToLandG),
-    actual_to_land_g: grams(finalG === null || atStopG === null ? null : finalG - atStopG),
+    miss_g: reportedG(finalG === null ? null : finalG - wantedG),
+    aim_g: reportedG(estimate && estimate.pouredG + estimate.stillToLandG - wantedG),
+    estimate_at_stop_g: reportedG(estimate?.pouredG),
+    actual_at_stop_g: reportedG(atStopG),
+    predicted_to_land_g: reportedG(estimate?.stillToLandG),
+    actual_to_land_g: reportedG(finalG === null || atStopG === null ? null : finalG - atStopG),
     arm_lag_s: armLagS(commandsDeg, tiltsDeg),
     calibrated_arm_lag_s: setup.armLagS,
     windows: rows.length,

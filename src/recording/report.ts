@@ -40,6 +40,11 @@ export interface TrialReport {
   recording: string | null;
 }
 
+/** To a tenth of a gram; null for what is not known. */
+export function reportedG(weightG: number | null | undefined): number | null {
+  return weightG === null || weightG === undefined ? null : round(weightG, 1);
+}
+
 const SETTLED_S = 0.45;
 
 /** Keeps what the report needs of a trial's messages. */
@@ -76,7 +81,6 @@ export class TrialNotes {
     const startG = truth?.startG ?? this.#estimate.progressG - this.#estimate.pouredG;
     const wantedFill = targetFill(setup.target, setup.container, setup.content);
     const holdsG = setup.isContainerKnown ? capacityG(setup.container, setup.content) : truth?.capacityG ?? null;
-    const grams = (weightG: number | null): number | null => weightG === null ? null : round(weightG, 1);
     return {
       seed,
       outcome,
@@ -85,12 +89,12 @@ export class TrialNotes {
       sensors: setup.sensors,
       container: setup.container.name,
       content: setup.content.name,
-      target_g: grams(holdsG && Math.max(0, wantedFill * holdsG - (isLevel(setup.target) ? startG : 0))),
-      estimated_g: grams(setup.isContainerKnown ? this.#estimate.pouredG : null),
+      target_g: reportedG(holdsG && Math.max(0, wantedFill * holdsG - (isLevel(setup.target) ? startG : 0))),
+      estimated_g: reportedG(setup.isContainerKnown ? this.#estimate.pouredG : null),
       target_fill: round(wantedFill + (isLevel(setup.target) || !holdsG ? 0 : startG / holdsG), 3),
       estimated_fill: round(this.#estimate.fill, 3),
-      poured_g: grams(pouredG),
-      capacity_g: grams(truth?.capacityG ?? holdsG),
+      poured_g: reportedG(pouredG),
+      capacity_g: reportedG(truth?.capacityG ?? holdsG),
       spilled_g: truth && round(truth.spilledG, 1),
       upright,
       duration_s: round(atS - (this.#movedAtS ?? atS), 2),
