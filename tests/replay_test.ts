@@ -47,11 +47,12 @@ Deno.test("seeded trials with faults, and trials in real time, replay from a mov
   inScratch(async (cwd) => {
     cpSync(`${ROOT}/models/psnn-r`, `${cwd}/mine`, { recursive: true });
     const pour = (...args) => psnn(["pour", "--json", "--model", "mine", "--record", "day", ...args], { cwd });
-    await Promise.all([
+    const series = await Promise.all([
       pour("--trials", "24", "--fault", "random", "--container", "random", "--content", "random"),
       pour("--seed", "101", "--pace", "real"),
       pour("--seed", "102", "--pace", "real", "--pourer", "hand"),
     ]);
+    for (const { stderr } of series) assert.doesNotMatch(stderr, /error/);
     rmSync(`${cwd}/mine`, { recursive: true });
     Deno.renameSync(`${cwd}/day`, `${cwd}/moved`);
     const { code, lines } = await psnn(["replay", "--json", "moved"], { cwd });
