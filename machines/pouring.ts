@@ -10,7 +10,7 @@ export type PouringEvent =
   | { type: "stop"; reason: string }
   | { type: "fault"; reason: string }
   | ({ type: "estimate" } & Belief)
-  | { type: "level"; isFull: boolean }
+  | { type: "level"; isFull: boolean; mayBeFull?: boolean }
   | { type: "upright" };
 
 export interface PouringContext extends Plan {
@@ -25,6 +25,9 @@ export interface PouringContext extends Plan {
 /** One Full window may be a mishearing; each further one costs 0.2 s of flow. */
 export const FULL_WINDOWS = 2;
 export const RETURN_TIMEOUT_S = 6;
+
+const STOPPED_SHORT =
+  "stopped short, as the level is too unsure to keep below the rim; quieten the room, or use a scale";
 
 type Guard = (args: { context: PouringContext; event: PouringEvent }) => boolean;
 
@@ -61,9 +64,10 @@ const pouring = setup({
       fullWindows: ({ context, event }) => event.type === "level" && event.isFull ? context.fullWindows + 1 : 0,
     }),
     countTopUp: assign({ topUps: ({ context }) => context.topUps + 1 }),
-    conclude: assign(({ event }, { outcome, reason }: { outcome: Outcome; reason?: string }) => ({
+    admitDoubt: assign({ reason: ({ event }) => event.type === "level" && event.mayBeFull ? STOPPED_SHORT : null }),
+    conclude: assign(({ context, event }, { outcome, reason }: { outcome: Outcome; reason?: string }) => ({
       outcome,
-      reason: reason ?? ("reason" in event ? event.reason : null),
+      reason: context.reason ?? reason ?? ("reason" in event ? event.reason : null),
     })),
     giveUp: assign({
       upright: false,
@@ -151,7 +155,7 @@ export const pouringMachine = pouring.createMachine({
     },
     overflow: {
       id: "overflow",
-      entry: steer("return"),
+      entry: [steer("return"), "admitDoubt"],
       always: [
         { guard: "wantsFull", ...endAs("reached") },
         endAs("overflow", "the container was full before the target"),

@@ -19,7 +19,7 @@ export function reasonFor(entered: string, left: State | null, context: PouringC
     case "topping-up":
       return `settled at ${grams(event.progressG)}, short of ${grams(targetG)}`;
     case "overflow":
-      return `${FULL_WINDOWS} Full windows in a row`;
+      return `${FULL_WINDOWS} ${event.mayBeFull ? "windows in a row that may be Full" : "Full windows in a row"}`;
     case "returning":
       if (reason) return reason;
       if (left === "overflow") return "the container is full, as asked";

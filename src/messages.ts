@@ -221,7 +221,15 @@ export type Output =
   | { type: "heard"; samples: Float32Array }
   | Window
   /** One for each window, once its reading is in. */
-  | { type: "level"; endS: number; isFull: boolean; level: Level; views: { model?: View; scale?: View } }
+  | {
+    type: "level";
+    endS: number;
+    isFull: boolean;
+    /** It counts as Full only because the top of the interval is at the rim. */
+    mayBeFull?: boolean;
+    level: Level;
+    views: { model?: View; scale?: View };
+  }
   | Estimate
   | Transition
   /** The controller's wish, and what the limiter lets through to the arm. */

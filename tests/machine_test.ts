@@ -28,6 +28,7 @@ const START = { type: "start" };
 const STOP = { type: "stop", reason: "asked" };
 const FAULT = { type: "fault", reason: "broke" };
 const FULL = { type: "level", isFull: true };
+const MAY_BE_FULL = { ...FULL, mayBeFull: true };
 const NOT_FULL = { type: "level", isFull: false };
 const UPRIGHT = { type: "upright" };
 const EMPTY = estimate(100, { isSourceEmpty: true });
@@ -140,6 +141,17 @@ for (const [claim, events, path, expected, plan] of CASES) {
     for (const [key, value] of Object.entries(expected)) assert.equal(result[key], value, key);
   });
 }
+
+Deno.test("the machine tells a container that is full from one that only may be", () => {
+  const ending = (last, rule) => {
+    const { outcome, reason } = play([START, MAY_BE_FULL, last], { rule });
+    return `${outcome}: ${reason}`;
+  };
+  assert.match(ending(MAY_BE_FULL, "predict"), /^overflow: stopped short, as the level is too unsure/);
+  assert.match(ending(MAY_BE_FULL, "full"), /^reached: stopped short, as the level is too unsure/);
+  assert.equal(ending(FULL, "predict"), "overflow: the container was full before the target");
+  assert.equal(ending(FULL, "full"), "reached: null");
+});
 
 Deno.test("the cases above take every transition of the machine", () => {
   const taken = new Set(CASES.flatMap(([, events, , , plan]) => play(events, plan).taken));
