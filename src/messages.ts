@@ -91,6 +91,9 @@ export interface DeviceStatus {
   detail: string;
 }
 
+/** The fill by the picture alone. Its interval runs from about 0 to about 1 where the level cannot be seen. */
+export type Seen = Pick<Level, "fill" | "fillLow" | "fillHigh">;
+
 /** What a model makes of one window. */
 export interface Reading {
   /** The chance that something is being poured. */
@@ -101,6 +104,8 @@ export interface Reading {
   headspaceMm: number;
   /** An overflow model's verdict. One that knows no more than this gives the interval 0 to 1. */
   isFull?: boolean;
+  /** From a model with an eye of its own, for a window with a frame and a known crop. The rest is then by ear. */
+  seen?: Seen;
 }
 
 /** Everything that enters the core. */
