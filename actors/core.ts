@@ -10,6 +10,7 @@ import { aligner } from "./aligner.ts";
 import { Bus } from "./bus.ts";
 import { controller } from "./controller.ts";
 import { cues } from "./cues.ts";
+import { deadReckoning } from "./dead_reckoning.ts";
 import { earEstimator, pourEstimator } from "./estimator.ts";
 import { limiter } from "./limiter.ts";
 import { machine } from "./machine.ts";
@@ -32,7 +33,7 @@ export class Core {
     this.#streams = "target" in told
       ? {
         aligner: aligner(bus, told),
-        estimator: pourEstimator(bus, told),
+        estimator: (told.stopRule === "tilt" ? deadReckoning : pourEstimator)(bus, told),
         ...steers ? steering(bus, told) : {},
         // Last, as it announces its first state at once.
         machine: machine(bus, told),

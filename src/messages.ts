@@ -43,8 +43,11 @@ export interface Setup extends Scene {
   /** Only its capacity is known, and its sizes are a usual cup's scaled to that. */
   hasStandInShape?: boolean;
   target: Target;
-  /** `paper` stops on reading the target. `weigh` does too, and takes no notice of Full: it is for collecting overflows. */
-  stopRule: "predict" | "paper" | "weigh";
+  /**
+   * `tilt` predicts with no sensor. `paper` stops on reading the target. `weigh` does too, and takes no notice of Full:
+   * it is for collecting overflows.
+   */
+  stopRule: "predict" | "tilt" | "paper" | "weigh";
   /** A person is given cues instead of tilts. Their reaction time stands in `armLagS`. */
   pourer: "robot" | "hand";
   /** Null if its sizes are unknown. */

@@ -79,6 +79,24 @@ Deno.test("the paper's rule overshoots, as it stops only on reading the target",
   assert.deepEqual(states, ["idle", "pouring", "returning", "idle"]);
 });
 
+Deno.test("tilt alone pours what its guess of the source lets it, and so misses by far more than the sensors", async () => {
+  const trials = await pours("--stop", "tilt", "--trials", "20");
+  assertAllReached(trials, 20);
+  for (const { sensors, model, estimated_g } of trials) {
+    assert.deepEqual([sensors, model], [[], null]);
+    assertNear(estimated_g, 150, 2);
+  }
+  const missesG = trials.map(({ poured_g }) => poured_g - 150);
+  assertNear(mean(missesG), 0, 20, "the guess's bias");
+  assert.ok(mean(missesG.map(Math.abs)) > 20);
+});
+
+Deno.test("with a Dymo, 30 pours are within 4 g on average", async () => {
+  const trials = await pours("--scale", "dymo", "--trials", "30", "--container", "random");
+  assertAllReached(trials, 30);
+  assert.ok(mean(trials.map(({ poured_g }) => Math.abs(poured_g - 150))) <= 4);
+});
+
 testWith(FFMPEG, "--sounds takes the cup from pours.csv, and steers by its recording", () =>
   inScratch(async (dir) => {
     const { samples, startS, endS } = pourSound(1);
@@ -123,6 +141,9 @@ const BAD = [
   [["--model", "psnn-z"], /Unknown model "psnn-z".*psnn-r/],
   [["--use", "lidar"], /Unknown sensor/],
   [["--use", "camera"], /nothing would steer/],
+  [["--stop", "tilt", "--use", "mic"], /steers by no sensor/],
+  [["--stop", "tilt", "--pourer", "hand"], /tilt is not measured/],
+  [["--stop", "tilt", "--rig", "hand", "--to", "50%"], /only in the simulator/],
   [["--trials", "0"], /whole number/],
   [["--trails", "3"], /Did you mean --trials/],
 ];

@@ -77,6 +77,35 @@ Deno.test("a model that falls behind is a fault", async () => {
   assertReturnedSafely(await run(slow), /cannot keep up/);
 });
 
+Deno.test("tilt alone moves alike whatever the source holds and the scale says", async () => {
+  const commandsWith = async (heldMl) => {
+    const blind = trial({ stop: "tilt" });
+    blind.world.source.heldMl = heldMl;
+    return (await run(blind)).messages.filter(({ type }) => type === "command");
+  };
+  assert.deepEqual(await commandsWith(0), await commandsWith(620));
+});
+
+Deno.test("tilt alone still tilts back from an arm that has hit something", async () => {
+  assertReturnedSafely(await run(trial({ stop: "tilt", fault: { kind: "arm-collision", atS: 1.5 } })), /hit something/);
+});
+
+Deno.test("a Dymo reads coarsely, seldom and late, and changes nothing else in the world", async () => {
+  for (const seed of [1, 2, 3]) {
+    const [usual, dymo] = [trial({ seed, stop: "tilt" }), trial({ seed, stop: "tilt", scale: "dymo" })];
+    const results = [await run(usual), await run(dymo)];
+    assert.deepEqual(results[1].truth, results[0].truth);
+    const [quick, slow] = results.map(({ messages }) => messages.filter(({ type }) => type === "weight"));
+    assertNear(slow[0].weightG, quick[0].weightG, 3);
+    const stepG = dymo.setup.scaleStepG;
+    assert.ok(stepG >= 2 && slow[1].atS - slow[0].atS > 0.19);
+    for (const { weightG } of slow) assertNear(weightG, stepG * Math.round(weightG / stepG), 0.051);
+    const halfwayS = (weights) =>
+      weights.find(({ weightG }) => weightG > quick[0].weightG + results[0].truth.pouredG / 2).atS;
+    assert.ok(halfwayS(slow) > halfwayS(quick) + 0.1);
+  }
+});
+
 const PARTS = {
   controller: [Controller.prototype, "step"],
   estimator: [PourEstimator.prototype, "tick"],

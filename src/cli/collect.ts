@@ -230,7 +230,7 @@ export async function collect(options: CollectOptions): Promise<number> {
     const real = rig ? await import("./real_station.ts") : null;
     const steering = { model: null, stop: "weigh" } as const;
     const station = real
-      ? await real.openRealStation(rig!, steering, options)
+      ? await real.openRealStation(rig!, steering)
       : simulatedStation(steering, { pourer: options.pourer ?? (options.scale ? "robot" : "hand") });
     cleanUp.defer(() => station.close());
     const series = new Series(station, options, { pace: real ? "real" : "fast", interrupted }, guide);

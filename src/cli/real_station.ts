@@ -47,6 +47,11 @@ class RealStation implements Station {
   #trialParts = new AsyncDisposableStack();
 
   constructor(private readonly rig: RigFile, private readonly wished: Steering) {
+    if (wished.stop === "tilt") {
+      throw new InputError(
+        "--stop tilt would not notice a spill, so it runs only in the simulator. Drop it, or --rig.",
+      );
+    }
     if (!rig.arm) throw new InputError(`${rig.path} does not say who pours. Add [arm] with kind = "hand" or "baxter".`);
     this.#pourer = rig.arm.kind === "hand" ? "hand" : "robot";
     this.#steering = steeringOf(wished, sensorsOf(rig), this.#pourer);
@@ -132,6 +137,6 @@ class RealStation implements Station {
 }
 
 /** Reads the rig file. No device is touched until a trial is prepared. */
-export function openRealStation(rig: string, steering: Steering, _options?: RigOptions): Promise<Station> {
+export function openRealStation(rig: string, steering: Steering): Promise<Station> {
   return Promise.try(() => new RealStation(loadRig(rig), steering));
 }

@@ -75,7 +75,8 @@ function supposed(recording: Recording, { use, stop }: ReplayOptions, model: Mod
   );
   const lacking = absent ?? (model ? unread : undefined);
   if (lacking) throw new InputError(`${recording.path} has no ${lacking} to steer by here. Change --use or --model.`);
-  const setup = { ...recorded, sensors, stopRule: stop ?? recorded.stopRule, model: unread ? null : reader };
+  const stopRule = stop ?? (recorded.stopRule === "tilt" ? "predict" : recorded.stopRule);
+  const setup = { ...recorded, sensors, stopRule, model: unread ? null : reader };
   if (!setup.model && !sensors.includes("scale")) {
     throw new InputError("Nothing would steer. Add mic or scale to --use.");
   }

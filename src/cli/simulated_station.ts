@@ -2,11 +2,13 @@
 import { localInference } from "../../models/inference.ts";
 import { modelRecord } from "../../models/model.ts";
 import { defaultLimits, describedOrUsual, HAND_LAG_S } from "../control/plan.ts";
+import { DYMO_LAG_S } from "../devices/scale/dymo.ts";
 import { SENSORS, type Setup } from "../messages.ts";
 import { CONTENT_NAMES, CONTENTS } from "../physics/contents.ts";
 import { targetFill } from "../physics/target.ts";
 import { drawFault, type Fault } from "../simulator/faults.ts";
 import { simulatedRig } from "../simulator/rig.ts";
+import type { ScaleKind } from "../simulator/scale.ts";
 import { drawScenario, INFERENCE_DELAY_S, NOMINAL_LAG_S, type Wish } from "../simulator/scenario.ts";
 import type { PourRecording } from "../simulator/sound/recorded_pour.ts";
 import { VESSELS } from "../simulator/vessels.ts";
@@ -18,6 +20,7 @@ import { orRandom, parseContainer, parseContent } from "./values.ts";
 
 export interface SimulatorOptions {
   pourer?: Setup["pourer"];
+  scale?: ScaleKind;
   fault?: Fault | "random";
   /** The core is not told the container's sizes. */
   hideContainer?: boolean;
@@ -43,9 +46,9 @@ export function simulatedTrial(
 ): Trial & { world: World } {
   const { sensors, model } = steeringOf(steering, SENSORS, options.pourer);
   const wish = wishOf(order, options);
-  const { pourer = "robot" } = options;
+  const { pourer = "robot", scale } = options;
   const fault = options.fault === "random" ? drawFault(order.seed) : options.fault;
-  const scenario = { ...drawScenario(wish, order.seed), pourer, fault, recording };
+  const scenario = { ...drawScenario(wish, order.seed), pourer, scale, fault, recording };
   const world = new World(scenario);
   const content = CONTENTS[scenario.content];
   const { arm: armLagS, ...lagS } = NOMINAL_LAG_S;
@@ -57,7 +60,7 @@ export function simulatedTrial(
     crop: world.camera.crop,
     content,
     sensors,
-    lagS,
+    lagS: scale === "dymo" ? { ...lagS, scale: DYMO_LAG_S } : lagS,
     armLagS: pourer === "hand" ? HAND_LAG_S : armLagS,
     model: modelRecord(model),
     source: scenario.source,

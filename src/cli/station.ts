@@ -69,6 +69,11 @@ export function steeringOf(
   present: readonly Sensor[],
   pourer: Setup["pourer"] = "robot",
 ): { sensors: Sensor[]; model: Model | null } {
+  if (stop === "tilt") {
+    if (use) throw new InputError("--stop tilt steers by no sensor. Drop --use, or choose another --stop.");
+    if (pourer === "hand") throw new InputError("A person's tilt is not measured. Drop --pourer, or --stop tilt.");
+    return { sensors: [], model: null };
+  }
   const sensors = use ?? (model?.trainedFor ? model.inputs : [...present]);
   const absent = sensors.find((sensor) => !present.includes(sensor));
   if (absent) throw new InputError(`The rig has no ${absent}. Add it to the rig file, or change --use.`);

@@ -16,6 +16,7 @@ export function describeSetup(setup: Setup): string {
   const steering = [
     ...setup.model ? [`${setup.model.name} (${setup.model.inputs.join(", ")})`] : [],
     ...setup.sensors.includes("scale") ? ["the scale"] : [],
+    ...setup.stopRule === "tilt" ? ["the tilt alone"] : [],
   ];
   if (!setup.isContainerKnown) {
     return `Pouring ${setup.content.name} up to ${percent(wantedG / holdsG)}, steered by ${steering.join(" and ")}.`;

@@ -5,6 +5,7 @@ import { capacityMl } from "../physics/container.ts";
 import { BREAKING_HEAD_MM, lipAt, tiltForFlowDeg } from "../physics/lip.ts";
 import { targetG } from "../physics/target.ts";
 import { TICK_S } from "../units.ts";
+import { ruleOf } from "./plan.ts";
 
 /** The last grams go slowly, as every error of timing is multiplied by the flow. The ear needs enough to hear,
  * and a grain enough to keep sliding. */
@@ -44,12 +45,12 @@ export class Controller {
   #wantedDeg(mode: Mode, estimate: Estimate): number {
     if (mode === "rest" || mode === "return") return 0;
     const { source } = estimate;
-    const { content, armLagS, stopRule } = this.setup;
+    const { content, armLagS } = this.setup;
     if (!source) return mode === "hold-back" || estimate.isMasked ? this.#tiltDeg : this.#searchDeg();
     if (mode === "hold-back") return Math.min(this.#tiltDeg, tiltForFlowDeg(this.setup, source, 0) - HOLD_BACK_DEG);
     const leftMl = this.#targetMl - (estimate.progressG + estimate.stillToLandG) / content.densityGPerMl;
     const mostMlPerS = Math.max(this.#finishMlPerS, this.#fullFlowMlPerS * (mode === "finish" ? 0.6 : 1));
-    const flowMlPerS = stopRule !== "predict"
+    const flowMlPerS = ruleOf(this.setup) !== "predict"
       ? mostMlPerS
       : clamp(leftMl / TAPER_S[content.reposeDeg ? "grain" : "liquid"], this.#finishMlPerS, mostMlPerS);
     // The arm will get there only after its lag, and by then the source holds less.

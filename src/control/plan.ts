@@ -5,7 +5,7 @@ import { capacityG, targetG } from "../physics/target.ts";
 
 /** The figures that the machine's guards compare against. */
 export interface Plan {
-  rule: Setup["stopRule"] | "full";
+  rule: Exclude<Setup["stopRule"], "tilt"> | "full";
   targetG: number;
   /** A grain goes in bursts, so it is aimed a little short. */
   aimG: number;
@@ -21,10 +21,13 @@ export interface Plan {
   longestPourS: number;
 }
 
+/** Tilt alone stops as any prediction does. Only its estimate differs. */
+export const ruleOf = ({ stopRule }: Setup): Plan["rule"] => stopRule === "tilt" ? "predict" : stopRule;
+
 export function planOf(setup: Setup): Plan {
   const isHand = setup.pourer === "hand";
   return {
-    rule: setup.target.unit === "full" && setup.stopRule !== "weigh" ? "full" : setup.stopRule,
+    rule: setup.target.unit === "full" && setup.stopRule !== "weigh" ? "full" : ruleOf(setup),
     targetG: targetG(setup),
     aimG: targetG(setup) - (setup.content.reposeDeg ? 3 : 0),
     nearG: capacityG(setup.container, setup.content) * (isHand ? 0.2 : 0.07),

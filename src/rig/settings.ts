@@ -4,6 +4,7 @@ import type { Joints } from "../devices/baxter/kinematics.ts";
 import { PourPath } from "../devices/baxter/pour_path.ts";
 import type { BaxterSettings } from "../devices/baxter/robot.ts";
 import type { ShrunkFrame } from "../devices/pictures.ts";
+import { DYMO_LAG_S } from "../devices/scale/dymo.ts";
 import { InputError } from "../errors.ts";
 import { type Limits, type Scene, type Sensor, SENSORS } from "../messages.ts";
 import type { Content } from "../physics/contents.ts";
@@ -13,7 +14,7 @@ import type { Section } from "./schema.ts";
 export const SECTION_OF = { mic: "microphone", camera: "camera", scale: "scale" } as const;
 
 const BAXTER_LAG_S = 0.35;
-const SCALE_LAG_S: Record<string, number> = { dymo: 0.75, plain: 0.6 };
+const SCALE_LAG_S: Record<string, number> = { dymo: DYMO_LAG_S, plain: 0.6 };
 /** With less than this to turn through, no ordinary source would pour. */
 const LEAST_REACH_DEG = 45;
 

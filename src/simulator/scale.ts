@@ -1,6 +1,15 @@
 import { round } from "../numbers.ts";
 import type { Random } from "../random.ts";
+import { GRAMS_PER_OUNCE } from "../units.ts";
 import { Lag } from "./delay.ts";
+
+export type ScaleKind = "balance" | "dymo";
+
+/** A Dymo counts in twos of grams or tenths of an ounce. Its rate and lag are not published, so their ranges are wide. */
+const KINDS = {
+  balance: { stepsG: [0.1, 0.5, 1, 2], ticksPerReading: [10, 20], lagS: [0.2, 0.6] },
+  dymo: { stepsG: [2, GRAMS_PER_OUNCE / 10], ticksPerReading: [20, 25, 50, 100], lagS: [0.5, 1] },
+} as const;
 
 /** A scale under the container, with lag, steps and noise. It was not zeroed after the container went on. */
 export class Scale {
@@ -12,10 +21,11 @@ export class Scale {
   #firstG = NaN;
   #flowGPerS = 0;
 
-  constructor(private readonly random: Random) {
-    this.stepG = random.pick([0.1, 0.5, 1, 2]);
-    this.ticksPerReading = random.pick([10, 20]);
-    this.#lag = new Lag(random.between(0.2, 0.6), random.between(0.3, 0.6));
+  constructor(private readonly random: Random, kind: ScaleKind = "balance") {
+    const { stepsG, ticksPerReading, lagS: [leastS, mostS] } = KINDS[kind];
+    this.stepG = random.pick<number>(stepsG);
+    this.ticksPerReading = random.pick<number>(ticksPerReading);
+    this.#lag = new Lag(random.between(leastS, mostS), random.between(0.3, 0.6));
     this.containerG = random.between(15, 350);
     this.#noiseG = random.logBetween(0.04, 0.25);
   }

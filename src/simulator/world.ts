@@ -12,7 +12,7 @@ import { Delay, Lag } from "./delay.ts";
 import type { Fault, FaultKind } from "./faults.ts";
 import { type Audible, Microphone } from "./microphone.ts";
 import { Person } from "./person.ts";
-import { Scale } from "./scale.ts";
+import { Scale, type ScaleKind } from "./scale.ts";
 import { onTable } from "./sound/pour_sound.ts";
 import type { PourRecording } from "./sound/recorded_pour.ts";
 import { PouringSource } from "./source.ts";
@@ -26,6 +26,7 @@ export interface Scenario {
   source: Source;
   gapMm: number;
   pourer?: Setup["pourer"];
+  scale?: ScaleKind;
   fault?: Fault;
   /** Heard in place of the simulated sound of the pour. */
   recording?: PourRecording;
@@ -83,7 +84,7 @@ export class World {
     };
     this.source = new PouringSource(this.#stream("source"), scenario.source, CONTENTS[content], 1.15 * this.#holdsMl);
     this.#person = scenario.pourer === "hand" ? new Person(this.#stream("person"), this.#holdsMl) : null;
-    this.scale = new Scale(this.#stream("scale"));
+    this.scale = new Scale(this.#stream("scale"), scenario.scale);
     this.camera = new Camera(this.#stream("camera"), this.#vessel, content);
     this.#encoder = this.#stream("arm");
     const drawnLagS = this.#encoder.between(0.15, 0.4);

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
 import { orRandom, parseFault, parseSensors, parseTarget, wholeNumber } from "../values.ts";
-import { command, exitWith, modelOption, seedOption, SIZES_HELP, stopOption } from "./shared.ts";
+import { command, exitWith, modelOption, seedOption, SIZES_HELP } from "./shared.ts";
 
 const CONTAINERS = "plastic-bottle, metal-cup, glass-bottle, measuring-cup, square-bowl, plastic-cup or random";
 
@@ -23,7 +23,10 @@ export const pourCommands: Command[] = [
       parseSensors,
     )
     .addOption(modelOption())
-    .addOption(stopOption().default("predict"))
+    .addOption(
+      new Option("--stop <rule>", "predict what is still to land, stop as the paper does, or simulate tilt alone")
+        .choices(["predict", "paper", "tilt"]).default("predict"),
+    )
     .option("--rig <file>", "real devices: a rig file, or hand for a person and the default microphone")
     .option("--yes", "on a real rig, start each trial without waiting for Enter")
     .option("--dry-run", "on a real arm, go through the motion slowly with an empty source")
@@ -38,6 +41,10 @@ export const pourCommands: Command[] = [
     )
     .option("--record <path>", "record into a folder, or into one .mcap file (a real rig: trials/)")
     .addOption(new Option("--pourer <who>", "who pours in the simulator").choices(["robot", "hand"]).conflicts("rig"))
+    .addOption(
+      new Option("--scale <kind>", "the simulator's scale: a balance (the default), or the paper's slow, coarse Dymo")
+        .choices(["balance", "dymo"]).conflicts("rig"),
+    )
     .addOption(
       new Option("--fault <kind@seconds>", "make something go wrong in the simulator, such as mic-gone@6, or random")
         .argParser(orRandom(parseFault)).conflicts("rig"),

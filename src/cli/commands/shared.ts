@@ -20,6 +20,3 @@ export const seedOption = (meaning: string): Option =>
 
 export const modelOption = (): Option =>
   new Option("--model <name>", "a shipped model, or a folder made by train").default("psnn-r");
-
-export const stopOption = (): Option =>
-  new Option("--stop <rule>", "predict what is still to land, or stop as the paper does").choices(["predict", "paper"]);

@@ -1,6 +1,6 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { parseSensors } from "../values.ts";
-import { command, exitWith, stopOption } from "./shared.ts";
+import { command, exitWith } from "./shared.ts";
 
 const PLACE = ["<path>", "a recorded trial, or a folder of them"] as const;
 
@@ -14,7 +14,7 @@ export const trialCommands: Command[] = [
     .option("--explain", "tell why the pour missed")
     .option("--model <name>", "what if: when would this model have stopped?")
     .option("--use <sensors>", "what if only these had steered?", parseSensors)
-    .addOption(stopOption())
+    .addOption(new Option("--stop <rule>", "what if this rule had stopped it?").choices(["predict", "paper"]))
     .option("--json", "print one JSON line a trial")
     .action(exitWith(async (place, options) => await (await import("../replay.ts")).replay(place, options))),
   command(

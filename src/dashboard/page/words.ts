@@ -48,7 +48,7 @@ export function factsOf({ setup, unit, target, targetFill }: Head): HTMLElement[
     "Target": `${unit === "g" ? `${Math.round(target)} g of ` : ""}${content.name}, ${percent(targetFill)} full`,
     "Container": setup.isContainerKnown ? container.name : "sizes unknown",
     "Model": model?.name ?? "none",
-    "Steered by": steering.map((sensor) => DEVICE_NAMES[sensor]).join(", "),
+    "Steered by": setup.stopRule === "tilt" ? "tilt alone" : steering.map((sensor) => DEVICE_NAMES[sensor]).join(", "),
     ...pourer === "hand" ? { "Poured by": "hand" } : { "Largest tilt": `${Math.round(limits.maxTiltDeg)}°` },
   });
 }

@@ -8,6 +8,8 @@ export const UDEV_RULE = 'SUBSYSTEM=="hidraw", ATTRS{idVendor}=="0922", MODE="06
 export const UDEV_CURE =
   `Put ${UDEV_RULE} in /etc/udev/rules.d/70-dymo.rules, run udevadm control --reload, and plug it in again`;
 export const DYMO_ASLEEP = "A Dymo turns itself off after 3 idle minutes: press its power button, and check its cable";
+/** What it is taken for until `calibrate` has measured it. */
+export const DYMO_LAG_S = 0.75;
 
 const REPORT_BYTES = 6;
 const BELOW_ZERO = 5;
