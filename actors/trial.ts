@@ -27,6 +27,8 @@ export interface TrialOptions {
   watch?(streams: TrialStreams): void;
   /** News from outside the rig, such as a disk's failure. */
   news$?: Observable<Input>;
+  /** How long to go on after reaching the target, for a scale that the core does not wait for. */
+  lingerS?: number;
   /** Flat out, time stands still between windows until this is done. */
   catchUp?(): Promise<void>;
 }
@@ -41,7 +43,7 @@ function operator({ clock }: Rig, interrupted: AbortSignal = new AbortController
 
 /** Resolves once the arm is upright again, or has been given up on. */
 export async function runTrial(setup: Setup, rig: Rig, options: TrialOptions): Promise<Ending> {
-  const { pace, interrupted, watch, news$, catchUp } = options;
+  const { pace, interrupted, watch, news$, lingerS = 0, catchUp } = options;
   const core = new Core(setup);
   const inbox = new Inbox(core, rig.clock);
   const { bus } = core;
@@ -60,8 +62,10 @@ export async function runTrial(setup: Setup, rig: Rig, options: TrialOptions): P
     rig: rig.news,
     news: news$?.pipe(observeOn(rig.clock)),
   });
+  const isOver = (): boolean =>
+    ending !== null && (ending.outcome !== "reached" || rig.clock.nowS >= ending.atS + lingerS);
   try {
-    await drive(rig.clock, pace, () => ending !== null, catchUp);
+    await drive(rig.clock, pace, isOver, catchUp);
   } finally {
     inbox.close();
   }

@@ -48,6 +48,8 @@ export interface Setup extends Scene {
    * it is for collecting overflows.
    */
   stopRule: "predict" | "tilt" | "paper" | "weigh";
+  /** How far earlier pours of this kind ran over, and so how much lower this one aims. Only a real rig carries one. */
+  biasG?: number;
   /** A person is given cues instead of tilts. Their reaction time stands in `armLagS`. */
   pourer: "robot" | "hand";
   /** Null if its sizes are unknown. */

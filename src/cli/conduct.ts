@@ -52,10 +52,13 @@ export async function conduct(trial: Trial, how: Conduct): Promise<TrialReport> 
   const mismatch = trial.model && mismatchOf(trial.model, asDescribed(setup));
   if (mismatch) notes.note({ type: "warning", reason: mismatch });
   const stopper = new AbortController();
+  // A scale that only measures is still rising when the ear has heard the pour end.
+  const onlyMeasures = !simulation && rig.scale && !setup.sensors.includes("scale");
   const ending = await runTrial(setup, rig, {
     pace,
     interrupted: AbortSignal.any([interrupted, stopper.signal]),
     news$: recorder?.news$,
+    lingerS: onlyMeasures ? 1 + 2 * setup.lagS.scale : 0,
     catchUp: async () => await recorder?.caughtUp(),
     watch: (streams) => {
       recorder?.watch(streams, simulation?.truth);
@@ -64,10 +67,11 @@ export async function conduct(trial: Trial, how: Conduct): Promise<TrialReport> 
     },
   });
   const fault = simulation?.fault && `${simulation.fault.kind}@${simulation.fault.atS}`;
-  const report = {
+  const measured = {
     ...notes.report(ending, simulation?.seed ?? null, simulation?.truth() ?? null),
     ...fault && { fault },
   };
+  const report = trial.learn?.(measured) ?? measured;
   const failure = await recorder?.end(report);
   const warnings = failure ? [...report.warnings, `the recording is cut short: ${failure}`] : report.warnings;
   return { ...report, warnings, recording: path };

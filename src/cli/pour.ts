@@ -86,7 +86,7 @@ export async function pour(options: PourOptions): Promise<number> {
   return await interruptibly(async (interrupted) => {
     await using cleanUp = new AsyncDisposableStack();
     const station = rig
-      ? await (await import("./real_station.ts")).openRealStation(rig, steering)
+      ? await (await import("./real_station.ts")).openRealStation(rig, steering, options)
       : simulatedStation(steering, { ...options, realSounds });
     cleanUp.defer(() => station.close());
     const operator = await operatorFor(station, orders, options, interrupted);

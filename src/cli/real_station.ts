@@ -11,11 +11,13 @@ import { openSpeaker } from "../devices/speaker.ts";
 import { InputError } from "../errors.ts";
 import type { Setup } from "../messages.ts";
 import { targetFill } from "../physics/target.ts";
+import { biasPathOf, readOvershootsG } from "../rig/bias_file.ts";
 import { examine, judgeSteadiness } from "../rig/checks.ts";
-import { loadRig, type RigFile } from "../rig/file.ts";
+import { HAND_RIG, loadRig, type RigFile } from "../rig/file.ts";
 import { containerNamed, contentNamed, contentsOf, type RigContainer } from "../rig/names.ts";
 import { armLagS, baxterSettings, cropIn, lagsOf, motionOf, sensorsOf } from "../rig/settings.ts";
 import { TimerQueue } from "../time/timer_queue.ts";
+import { withBias } from "./carried_bias.ts";
 import { examineArm, examineSensors, openSensors, refuseArm, refuseUnlessOk, type Sensors } from "./real_sensors.ts";
 import { type Order, type Station, type Steering, steeringOf, type Trial } from "./station.ts";
 import { parseContainer } from "./values.ts";
@@ -26,6 +28,7 @@ export interface RigOptions {
   rig?: string;
   yes?: boolean;
   dryRun?: boolean;
+  bias?: boolean;
   json?: boolean;
 }
 
@@ -46,7 +49,11 @@ class RealStation implements Station {
   /** The arm, the loudspeaker and the model's Worker are taken afresh for each trial. */
   #trialParts = new AsyncDisposableStack();
 
-  constructor(private readonly rig: RigFile, private readonly wished: Steering) {
+  constructor(
+    private readonly rig: RigFile,
+    private readonly wished: Steering,
+    private readonly biasPath: string | null,
+  ) {
     if (wished.stop === "tilt") {
       throw new InputError(
         "--stop tilt would not notice a spill, so it runs only in the simulator. Drop it, or --rig.",
@@ -63,7 +70,8 @@ class RealStation implements Station {
   }
 
   check(order: Order): void {
-    this.#plan(order);
+    const { setup } = this.#plan(order);
+    if (this.biasPath) readOvershootsG(this.biasPath, setup);
   }
 
   #plan({ to, ...order }: Order): { setup: Setup; saved: RigContainer | null; hold?: Hold } {
@@ -127,7 +135,8 @@ class RealStation implements Station {
     } else trialRig.hand = parts.use(openSpeaker((why) => console.error(`No tones, as ${why}. Watch the screen.`)));
     // A container that was set down just before Start would still be rising on the scale when that is tared.
     const settle = async (): Promise<void> => void (scale && await examine(scale, judgeSteadiness));
-    return { setup, rig: trialRig, model, settle };
+    const trial = { setup, rig: trialRig, model, settle };
+    return this.biasPath ? withBias(trial, this.biasPath) : trial;
   }
 
   async close(): Promise<void> {
@@ -137,6 +146,7 @@ class RealStation implements Station {
 }
 
 /** Reads the rig file. No device is touched until a trial is prepared. */
-export function openRealStation(rig: string, steering: Steering): Promise<Station> {
-  return Promise.try(() => new RealStation(loadRig(rig), steering));
+export function openRealStation(rig: string, steering: Steering, { bias }: RigOptions = {}): Promise<Station> {
+  // The built-in rig has no file to keep a bias beside, and no scale to learn one from.
+  return Promise.try(() => new RealStation(loadRig(rig), steering, bias && rig !== HAND_RIG ? biasPathOf(rig) : null));
 }

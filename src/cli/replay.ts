@@ -123,6 +123,7 @@ function explained(why: Explanation): string[] {
       ? "the final amount was not measured"
       : `missed by ${signed(why.miss_g)}, by the ${why.measured_by}`,
     ...why.aim_g === null ? [] : [`stopped at ${why.stop_s} s (${why.stop_reason}), aiming ${signed(why.aim_g)} off`],
+    ...why.bias_g ? [`${signed(-why.bias_g)} of that was meant, for the bias of earlier pours`] : [],
     ...against("estimate at the stop", why.estimate_at_stop_g, why.actual_at_stop_g),
     ...against("predicted still to land", why.predicted_to_land_g, why.actual_to_land_g),
     ...why.arm_lag_s === null ? [] : [`arm lag ${why.arm_lag_s} s, calibrated as ${why.calibrated_arm_lag_s} s`],

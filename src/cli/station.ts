@@ -30,6 +30,8 @@ export interface Trial {
   model: Model | null;
   /** Waits for what was just put on the scale to show in full. */
   settle?(): Promise<void>;
+  /** Learns from how the trial ended, and adds that to its report. */
+  learn?(report: TrialReport): TrialReport;
   /** In the simulator only. */
   simulation?: { seed: number; truth(): Truth; fault?: { kind: string; atS: number } };
 }

@@ -11,6 +11,8 @@ import { bar, grams, percent, Terminal } from "./terminal.ts";
 
 export const CUE_WORDS = { pour: ">>> POUR NOW", slow: ">>> SLOW DOWN", stop: ">>> STOP" };
 
+const aimFor = (biasG: number): string => `${grams(Math.abs(biasG))} ${biasG > 0 ? "lower" : "higher"}`;
+
 export function describeSetup(setup: Setup): string {
   const [wantedG, holdsG] = [targetG(setup), capacityG(setup.container, setup.content)];
   const steering = [
@@ -22,7 +24,8 @@ export function describeSetup(setup: Setup): string {
     return `Pouring ${setup.content.name} up to ${percent(wantedG / holdsG)}, steered by ${steering.join(" and ")}.`;
   }
   return `Pouring ${grams(wantedG)} of ${setup.content.name} into ${setup.container.name} ` +
-    `(${percent(wantedG / holdsG)} of its ${Math.round(holdsG)} g), steered by ${steering.join(" and ")}.`;
+    `(${percent(wantedG / holdsG)} of its ${Math.round(holdsG)} g), steered by ${steering.join(" and ")}.` +
+    (setup.biasG ? ` It aims ${aimFor(setup.biasG)}, for the bias of earlier pours.` : "");
 }
 
 /** Prints each transition, and keeps one live line under them. */
@@ -57,6 +60,7 @@ export function describeTrial(report: TrialReport): string {
     `time ${duration_s.toFixed(1)} s`,
     spilled_g && `SPILLED ${grams(spilled_g)}`,
     !upright && "THE SOURCE IS NOT UPRIGHT",
+    report.next_bias_g && `the next will aim ${aimFor(report.next_bias_g)}`,
     recording && `recorded in ${recording}`,
     ...report.warnings.map((warning) => `warning: ${warning}`),
   ];

@@ -3,8 +3,8 @@ import type { Estimate, Mode, Setup } from "../messages.ts";
 import { approach, clamp } from "../numbers.ts";
 import { capacityMl } from "../physics/container.ts";
 import { BREAKING_HEAD_MM, lipAt, tiltForFlowDeg } from "../physics/lip.ts";
-import { targetG } from "../physics/target.ts";
 import { TICK_S } from "../units.ts";
+import { steeredG } from "./bias.ts";
 import { ruleOf } from "./plan.ts";
 
 /** The last grams go slowly, as every error of timing is multiplied by the flow. The ear needs enough to hear,
@@ -12,6 +12,8 @@ import { ruleOf } from "./plan.ts";
 const FINISH_ML_PER_S = { trickle: 5, stream: 10 };
 /** The flow tapers so that what is left would always take this long. A grain may slide all at once. */
 const TAPER_S = { liquid: 0.9, grain: 2 };
+/** A scale that is later than this sees less of the taper in time, which is drawn out to make up for it. */
+const PROMPT_SCALE_S = 0.4;
 /** How far short of flowing the source waits while the sensors settle. */
 const HOLD_BACK_DEG = 4;
 
@@ -19,16 +21,19 @@ export class Controller {
   readonly #targetMl: number;
   readonly #fullFlowMlPerS: number;
   readonly #finishMlPerS: number;
+  readonly #taperS: number;
   readonly #searchMlPerS: number;
   #tiltDeg = 0;
 
   constructor(private readonly setup: Setup) {
     const { sensors, lagS, armLagS, content, container } = setup;
-    this.#targetMl = targetG(setup) / content.densityGPerMl;
+    this.#targetMl = steeredG(setup) / content.densityGPerMl;
     this.#finishMlPerS = FINISH_ML_PER_S[sensors.includes("scale") && !content.reposeDeg ? "trickle" : "stream"];
     // Faster than this, the windows that confirm Full would take up the room that is left above it.
     this.#fullFlowMlPerS = clamp(capacityMl(container) / 12, 4, 45);
     this.#finishMlPerS = Math.min(this.#finishMlPerS, this.#fullFlowMlPerS);
+    const lateS = sensors.includes("scale") ? Math.max(0, lagS.scale - PROMPT_SCALE_S) : 0;
+    this.#taperS = TAPER_S[content.reposeDeg ? "grain" : "liquid"] + 1.5 * lateS;
     // The arm goes on tilting until the first flow has been noticed and acted on. What that lets out grows about as
     // the square of the speed and the cube of the delay, and must stay a small part of the target.
     const delayS = armLagS + 0.45 + (sensors.includes("mic") ? 0 : lagS.scale);
@@ -52,7 +57,7 @@ export class Controller {
     const mostMlPerS = Math.max(this.#finishMlPerS, this.#fullFlowMlPerS * (mode === "finish" ? 0.6 : 1));
     const flowMlPerS = ruleOf(this.setup) !== "predict"
       ? mostMlPerS
-      : clamp(leftMl / TAPER_S[content.reposeDeg ? "grain" : "liquid"], this.#finishMlPerS, mostMlPerS);
+      : clamp(leftMl / this.#taperS, this.#finishMlPerS, mostMlPerS);
     // The arm will get there only after its lag, and by then the source holds less.
     const heldMl = source.heldMl - armLagS * estimate.flowGPerS / content.densityGPerMl / source.sizeRatio;
     return tiltForFlowDeg(this.setup, { ...source, heldMl }, flowMlPerS, estimate.flowGPerS ? 0 : BREAKING_HEAD_MM);

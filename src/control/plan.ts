@@ -1,11 +1,13 @@
 import type { Limits, Scene, Setup } from "../messages.ts";
 import { type Container, cup } from "../physics/container.ts";
 import type { Content } from "../physics/contents.ts";
-import { capacityG, targetG } from "../physics/target.ts";
+import { capacityG } from "../physics/target.ts";
+import { steeredG } from "./bias.ts";
 
 /** The figures that the machine's guards compare against. */
 export interface Plan {
   rule: Exclude<Setup["stopRule"], "tilt"> | "full";
+  /** Less any carried bias. */
   targetG: number;
   /** A grain goes in bursts, so it is aimed a little short. */
   aimG: number;
@@ -28,8 +30,8 @@ export function planOf(setup: Setup): Plan {
   const isHand = setup.pourer === "hand";
   return {
     rule: setup.target.unit === "full" && setup.stopRule !== "weigh" ? "full" : ruleOf(setup),
-    targetG: targetG(setup),
-    aimG: targetG(setup) - (setup.content.reposeDeg ? 3 : 0),
+    targetG: steeredG(setup),
+    aimG: steeredG(setup) - (setup.content.reposeDeg ? 3 : 0),
     nearG: capacityG(setup.container, setup.content) * (isHand ? 0.2 : 0.07),
     toleranceG: setup.content.reposeDeg ? 6 : 3,
     standInG: setup.isContainerKnown ? null : capacityG(setup.container, setup.content),

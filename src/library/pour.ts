@@ -3,6 +3,7 @@ import { useWasmBackend } from "../../models/backend.ts";
 import { localInference } from "../../models/inference.ts";
 import { modelRecord } from "../../models/model.ts";
 import { loadModel } from "../../models/store.ts";
+import { withBias } from "../cli/carried_bias.ts";
 import { conduct } from "../cli/conduct.ts";
 import { interruptibly } from "../cli/signals.ts";
 import { steeringOf } from "../cli/station.ts";
@@ -48,6 +49,8 @@ export interface PourOptions {
   content?: string;
   model?: string;
   record?: string;
+  /** Where to keep the bias that is carried from pour to pour. Without it, none is. */
+  biasFile?: string;
   /** Stops the pour. */
   signal?: AbortSignal;
 }
@@ -110,8 +113,9 @@ export async function pour(own: OwnRig, options: PourOptions): Promise<TrialRepo
   const rig = rigOf(own);
   using worker = model && !own.simulatedClock ? await openInference(model.dir, setup) : null;
   if (model) rig.inference = worker?.run ?? localInference(model, setup, rig.clock, 0);
+  const trial = options.biasFile ? withBias({ setup, rig, model }, options.biasFile) : { setup, rig, model };
   return await interruptibly((interrupted) =>
-    conduct({ setup, rig, model }, {
+    conduct(trial, {
       pace: own.simulatedClock ? "fast" : "real",
       interrupted: AbortSignal.any(options.signal ? [interrupted, options.signal] : [interrupted]),
       record: options.record,

@@ -13,8 +13,10 @@ export interface Explanation {
   stop_s: number | null;
   stop_reason: string | null;
   miss_g: number | null;
-  /** Estimate plus predicted amount still to land, less the target: not 0 if something else ended the pour. */
+  /** Estimate plus predicted amount still to land, less the target: not 0 with a bias, or if something else ended it. */
   aim_g: number | null;
+  /** The carried bias, by which it meant to aim low. */
+  bias_g: number;
   estimate_at_stop_g: number | null;
   actual_at_stop_g: number | null;
   predicted_to_land_g: number | null;
@@ -88,6 +90,7 @@ export function explain(recording: Recording): Explanation {
     stop_reason: estimate ? transition!.why : null,
     miss_g: reportedG(finalG === null ? null : finalG - wantedG),
     aim_g: reportedG(estimate && estimate.pouredG + estimate.stillToLandG - wantedG),
+    bias_g: setup.biasG ?? 0,
     estimate_at_stop_g: reportedG(estimate?.pouredG),
     actual_at_stop_g: reportedG(atStopG),
     predicted_to_land_g: reportedG(estimate?.stillToLandG),

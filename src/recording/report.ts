@@ -35,6 +35,9 @@ export interface TrialReport {
   duration_s: number;
   states: State[];
   warnings: string[];
+  /** On a real rig: how much lower it aimed for the bias that it carried, and the next pour will, if this one taught it. */
+  bias_g?: number;
+  next_bias_g?: number;
   /** What the simulator made go wrong, as `--fault` would ask for it. */
   fault?: string;
   recording: string | null;
@@ -62,7 +65,9 @@ export class TrialNotes {
     if (message.type === "estimate") this.#estimate = message;
     else if (message.type === "warning") this.#warnings.push(message.reason);
     else if (message.type === "weight") {
-      if (this.#movedAtS === null) this.#emptyG.push(message.weightG);
+      // A slow scale may not speak in the quiet, but what it says just after is still of the time before Start.
+      const isLateTare = !this.#emptyG.length && message.atS - this.setup.lagS.scale < this.#movedAtS!;
+      if (this.#movedAtS === null || isLateTare) this.#emptyG.push(message.weightG);
       this.#lastWeights = [...this.#lastWeights.slice(-99), message];
     } else if (message.type === "transition") {
       if (message.state !== this.#states.at(-1)) this.#states.push(message.state);
@@ -100,6 +105,7 @@ export class TrialNotes {
       duration_s: round(atS - (this.#movedAtS ?? atS), 2),
       states: this.#states,
       warnings: this.#warnings,
+      ...setup.biasG !== undefined && { bias_g: setup.biasG },
       recording: null,
     };
   }

@@ -29,6 +29,7 @@ export const pourCommands: Command[] = [
     )
     .option("--rig <file>", "real devices: a rig file, or hand for a person and the default microphone")
     .option("--yes", "on a real rig, start each trial without waiting for Enter")
+    .option("--no-bias", "on a real rig, neither use nor learn the bias that earlier pours showed")
     .option("--dry-run", "on a real arm, go through the motion slowly with an empty source")
     .option("--ui", "serve the live dashboard, which waits for Start")
     .addOption(

@@ -46,6 +46,7 @@ export function factsOf({ setup, unit, target, targetFill }: Head): HTMLElement[
   const steering = sensors.filter((sensor) => steers(setup, sensor));
   return described({
     "Target": `${unit === "g" ? `${Math.round(target)} g of ` : ""}${content.name}, ${percent(targetFill)} full`,
+    ...setup.biasG ? { "Aim": `${signedGrams(-setup.biasG)}, for the bias of earlier pours` } : {},
     "Container": setup.isContainerKnown ? container.name : "sizes unknown",
     "Model": model?.name ?? "none",
     "Steered by": setup.stopRule === "tilt" ? "tilt alone" : steering.map((sensor) => DEVICE_NAMES[sensor]).join(", "),

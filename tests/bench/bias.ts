@@ -1,0 +1,31 @@
+/** What carrying the bias is worth, in series of 10 simulated pours of 200 g. Usage: deno run -A tests/bench/bias.ts [SERIES] */
+import { mean } from "../../src/numbers.ts";
+import { inScratch } from "../support/cli.ts";
+import { lastingPour } from "../support/lasting_rig.ts";
+
+const [SERIES, POURS] = [Number(Deno.args[0] ?? 20), 10];
+const ROWS = {
+  "All sensors": {},
+  "By ear": { sensors: ["mic"] },
+  "By ear, the cup told 10 % too narrow": { sensors: ["mic"], widthRatio: 0.9 },
+  "By ear, the cup told 10 % too wide": { sensors: ["mic"], widthRatio: 1.1 },
+  "A person, with all sensors": { pourer: "hand" },
+  "A person, by ear": { pourer: "hand", sensors: ["mic"] },
+};
+
+console.log("| Rig | Mean error without | With | Pours that taught | Spills |\n| --- | --- | --- | --- | --- |");
+for (const [name, options] of Object.entries(ROWS)) {
+  const [plain, carried] = [[], []];
+  for (let series = 0; series < SERIES; series++) {
+    await inScratch(async (dir) => {
+      for (let seed = series * POURS + 1; seed <= (series + 1) * POURS; seed++) {
+        plain.push(await lastingPour(null, { ...options, seed, to: "200g" }));
+        carried.push(await lastingPour(`${dir}/rig.bias.json`, { ...options, seed, to: "200g" }));
+      }
+    });
+  }
+  const error = (reports) => `${mean(reports.map(({ truth }) => Math.abs(truth.pouredG - 200))).toFixed(1)} g`;
+  const taught = carried.filter((report) => "next_bias_g" in report).length;
+  const spills = carried.filter(({ truth }) => truth.spilledG).length;
+  console.log(`| ${name} | ${error(plain)} | ${error(carried)} | ${taught} of ${carried.length} | ${spills} |`);
+}
