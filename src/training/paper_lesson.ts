@@ -4,8 +4,8 @@ import { helmholtzG } from "../../models/helmholtz.ts";
 import { meanSpectrum, type PaperNetwork } from "../../models/method.ts";
 import { inputsOf, METHODS } from "../../models/paper.ts";
 import { LOGITS_PER_MARGIN, spectralShapes } from "../../models/simple_baselines.ts";
-import { type Tensors, valuesOf } from "../../models/weights.ts";
-import { clamp, mean } from "../numbers.ts";
+import { valuesOf } from "../../models/weights.ts";
+import { clamp, mean, sigmoid } from "../numbers.ts";
 import type { Random } from "../random.ts";
 import { MEL_BANDS } from "../signal/features.ts";
 import { GRAMS_PER_OUNCE } from "../units.ts";
@@ -25,54 +25,84 @@ function classOf(network: PaperNetwork, window: LabelledWindow): number {
   return network.task === "weight" ? clamp(Math.round(truth / CLASS_OZ), 0, network.classes.length - 1) : truth;
 }
 
-function targetsOf(network: PaperNetwork, batch: LabelledWindow[], spreadClasses: number): tf.Tensor {
-  return tf.tensor(
-    batch.flatMap((window) => {
-      const right = classOf(network, window);
-      const shares = network.classes.map((_, i) =>
-        i === right ? 1 : Math.exp(-(((i - right) / spreadClasses) ** 2) / 2)
-      );
-      const total = shares.reduce((a, b) => a + b);
-      return shares.map((share) => share / total);
-    }),
-    [batch.length, network.classes.length],
-  );
-}
+/** One window's loss for its classes. It writes that loss's slope against each logit. */
+type ClassLoss = (logits: Float32Array, right: number, slopes: Float32Array) => number;
 
-/** One batch's logits for the classes, and its loss for whether anything flows. */
-function tryBatch(network: PaperNetwork, weights: Tensors, draw: Draw, random: Random) {
-  const batch = Array.from({ length: BATCH_WINDOWS }, () => draw(random));
-  const dropout = (units: tf.Tensor): tf.Tensor => {
-    const kept = new Float32Array(units.size);
-    for (let i = 0; i < kept.length; i++) kept[i] = random.chance(DROPOUT) ? 0 : 1 / (1 - DROPOUT);
-    return tf.mul(units, tf.tensor(kept, units.shape));
+function crossEntropy(classCount: number, spreadClasses: number): ClassLoss {
+  const targets = Array.from({ length: classCount }, (_, right) => {
+    const shares = Float64Array.from(
+      { length: classCount },
+      (_, i) => i === right ? 1 : Math.exp(-(((i - right) / spreadClasses) ** 2) / 2),
+    );
+    const total = shares.reduce((a, b) => a + b);
+    return shares.map((share) => share / total);
+  });
+  return (logits, right, slopes) => {
+    let [highest, total, loss] = [-Infinity, 0, 0];
+    for (let i = 0; i < classCount; i++) highest = Math.max(highest, logits[i]);
+    for (let i = 0; i < classCount; i++) total += slopes[i] = Math.exp(logits[i] - highest);
+    for (let i = 0; i < classCount; i++) {
+      loss += targets[right][i] * (highest - logits[i]);
+      slopes[i] = slopes[i] / total - targets[right][i];
+    }
+    return loss + Math.log(total);
   };
-  const inputs = inputsOf(network, batch.map(({ taken }) => taken), random);
-  const outputs = METHODS[network.architecture].logits({ network, weights, inputs, dropout });
-  const [logits, pouringLogit] = tf.split(outputs, [network.classes.length, 1], 1);
-  const pouring = tf.tensor(batch.map(({ isPouring }) => Number(isPouring)), [batch.length, 1]);
-  return { batch, logits, pouringLoss: tf.mean(tf.sub(tf.softplus(pouringLogit), tf.mul(pouringLogit, pouring))) };
 }
 
-/** Categorical cross entropy. */
+/** Weston and Watkins's, for many classes. */
+const hinge: ClassLoss = (logits, right, slopes) => {
+  let loss = 0;
+  for (let i = 0; i < logits.length; i++) {
+    const shortfall = 1 + (logits[i] - logits[right]) / LOGITS_PER_MARGIN;
+    if (shortfall <= 0) continue;
+    loss += shortfall / logits.length;
+    slopes[i] += 1 / LOGITS_PER_MARGIN / logits.length;
+    slopes[right] -= 1 / LOGITS_PER_MARGIN / logits.length;
+  }
+  return loss;
+};
+
+/**
+ * A batch's mean loss for the classes and for whether anything flows. It is one operation with its own gradient: made of
+ * the library's, it is fifty small ones, whose fixed cost is a quarter of a step.
+ */
+function batchLoss(network: PaperNetwork, draw: Draw, classLoss: ClassLoss): Lesson["loss"] {
+  const classCount = network.classes.length;
+  return (random, weights) => {
+    const batch = Array.from({ length: BATCH_WINDOWS }, () => draw(random));
+    const dropout = (units: tf.Tensor): tf.Tensor => {
+      const kept = new Float32Array(units.size);
+      for (let i = 0; i < kept.length; i++) kept[i] = Number(!random.chance(DROPOUT)) * (1 / (1 - DROPOUT));
+      return tf.mul(units, tf.tensor(kept, units.shape));
+    };
+    const inputs = inputsOf(network, batch.map(({ taken }) => taken), random);
+    const outputs = METHODS[network.architecture].logits({ network, weights, inputs, dropout });
+    const logits = outputs.dataSync<"float32">();
+    const slopes = new Float32Array(logits.length);
+    const losses = batch.map((window, row) => {
+      const [from, last] = [row * (classCount + 1), row * (classCount + 1) + classCount];
+      const [flowLogit, flows] = [logits[last], Number(window.isPouring)];
+      slopes[last] = sigmoid(flowLogit) - flows;
+      const flowLoss = Math.max(0, flowLogit) + Math.log1p(Math.exp(-Math.abs(flowLogit))) - flowLogit * flows;
+      return flowLoss + classLoss(logits.subarray(from, last), classOf(network, window), slopes.subarray(from, last));
+    });
+    const gradFunc = (upstream: tf.Tensor): tf.Tensor =>
+      tf.mul(tf.tensor(slopes, outputs.shape), upstream.dataSync()[0] / batch.length);
+    return tf.customGrad(() => ({ value: tf.scalar(mean(losses)), gradFunc }))(outputs) as tf.Scalar;
+  };
+}
+
 export function networkLesson(network: PaperNetwork, draw: Draw, peakRate: number): Lesson {
-  const loss = (random: Random, weights: Tensors): tf.Scalar => {
-    const { batch, logits, pouringLoss } = tryBatch(network, weights, draw, random);
-    const targets = targetsOf(network, batch, network.task === "weight" ? LABEL_SPREAD_CLASSES : 0);
-    return tf.sub(pouringLoss, tf.div(tf.sum(tf.mul(targets, tf.logSoftmax(logits))), batch.length));
-  };
+  const spreadClasses = network.task === "weight" ? LABEL_SPREAD_CLASSES : 0;
+  const loss = batchLoss(network, draw, crossEntropy(network.classes.length, spreadClasses));
   return { shapes: METHODS[network.architecture].shapes(network), peakRate, weightDecay: 0, loss };
 }
 
-/** Weston and Watkins's hinge loss for many classes, with a penalty on the weights' length. */
+/** The hinge loss, with a penalty on the weights' length. */
 export function svmLesson(network: PaperNetwork, draw: Draw, penalty: number): Lesson {
-  const loss = (random: Random, weights: Tensors): tf.Scalar => {
-    const { batch, logits, pouringLoss } = tryBatch(network, weights, draw, random);
-    const scores = tf.div(logits, LOGITS_PER_MARGIN);
-    const right = tf.sum(tf.mul(scores, targetsOf(network, batch, 0)), 1, true);
-    const hinge = tf.mean(tf.relu(tf.sub(tf.add(scores, 1), right)));
-    return tf.addN([hinge, pouringLoss, tf.mul(tf.sum(tf.square(weights["output/kernel"])), penalty)]) as tf.Scalar;
-  };
+  const hingeLoss = batchLoss(network, draw, hinge);
+  const loss: Lesson["loss"] = (random, weights) =>
+    tf.add(hingeLoss(random, weights), tf.mul(tf.sum(tf.square(weights["output/kernel"])), penalty));
   return { shapes: METHODS.svm.shapes(network), peakRate: 0.02, weightDecay: 0, loss };
 }
 

@@ -5,6 +5,8 @@
 import * as tf from "@tensorflow/tfjs-core";
 // The core package registers no gradients; this one registers them all.
 import "@tensorflow/tfjs-layers";
+import { poolGradient } from "./pool_gradient.ts";
+import { registerShortcut, type Shortcut } from "./shortcut.ts";
 
 type Geometry = tf.backend_util.Conv2DInfo;
 
@@ -33,18 +35,8 @@ function forEachPatchRow(g: Geometry, visit: (imageAt: number, patchAt: number, 
 
 const patchSize = (g: Geometry): number => g.filterHeight * g.filterWidth * g.inChannels;
 
-/** A kernel must hand back data that no tensor owns. */
-function kernelResult(backend: tf.KernelBackend, compute: () => tf.Tensor): tf.TensorInfo {
-  const tensor = tf.tidy(compute);
-  const { dataId, shape, dtype } = tensor;
-  backend.incRef(dataId);
-  tensor.dispose();
-  return { dataId, shape, dtype };
-}
-
-const kernelGradient: tf.KernelFunc = ({ inputs, attrs, backend }) => {
-  const { x, dy } = inputs as Record<string, tf.Tensor4D>;
-  const { filterShape, strides, pad } = attrs as unknown as tf.Conv2DBackpropFilterAttrs;
+const kernelGradient: Shortcut = ({ x, dy }, attrs) => {
+  const { filterShape, strides, pad } = attrs as tf.Conv2DBackpropFilterAttrs;
   const g = tf.backend_util.computeConv2DInfo(x.shape, filterShape, strides, 1, pad);
   const image = x.dataSync();
   const count = dy.size / g.outChannels;
@@ -52,49 +44,33 @@ const kernelGradient: tf.KernelFunc = ({ inputs, attrs, backend }) => {
   forEachPatchRow(g, (imageAt, patchAt, length) => {
     for (let i = 0; i < length; i++) patches[patchAt + i] = image[imageAt + i];
   });
-  return kernelResult(backend as tf.KernelBackend, () => {
-    const product = tf.matMul(tf.reshape(dy, [count, -1]), tf.tensor(patches, [count, patchSize(g)]), true);
-    return tf.reshape(tf.transpose(product), filterShape);
-  });
+  const product = tf.matMul(tf.reshape(dy, [count, -1]), tf.tensor(patches, [count, patchSize(g)]), true);
+  return tf.reshape(tf.transpose(product), filterShape);
 };
 
-const inputGradient: tf.KernelFunc = ({ inputs, attrs, backend }) => {
-  const { dy, filter } = inputs as Record<string, tf.Tensor4D>;
-  const { inputShape, strides, pad } = attrs as unknown as tf.Conv2DBackpropInputAttrs;
+const inputGradient: Shortcut = ({ dy, filter }, attrs) => {
+  const { inputShape, strides, pad } = attrs as tf.Conv2DBackpropInputAttrs;
   const g = tf.backend_util.computeConv2DInfo(inputShape, filter.shape, strides, 1, pad);
-  return kernelResult(backend as tf.KernelBackend, () => {
-    const flat = (tensor: tf.Tensor): tf.Tensor => tf.reshape(tensor, [-1, g.outChannels]);
-    const patches = tf.matMul(flat(dy), flat(filter), false, true).dataSync();
-    const image = new Float32Array(tf.util.sizeFromShape(inputShape));
-    forEachPatchRow(g, (imageAt, patchAt, length) => {
-      for (let i = 0; i < length; i++) image[imageAt + i] += patches[patchAt + i];
-    });
-    return tf.tensor(image, inputShape);
+  const flat = (tensor: tf.Tensor): tf.Tensor => tf.reshape(tensor, [-1, g.outChannels]);
+  const patches = tf.matMul(flat(dy), flat(filter), false, true).dataSync();
+  const image = new Float32Array(tf.util.sizeFromShape(inputShape));
+  forEachPatchRow(g, (imageAt, patchAt, length) => {
+    for (let i = 0; i < length; i++) image[imageAt + i] += patches[patchAt + i];
   });
+  return tf.tensor(image, inputShape);
 };
 
-function withTransposesFirst(product: tf.KernelFunc): tf.KernelFunc {
-  return (call) => {
-    const { a, b } = call.inputs as Record<string, tf.Tensor>;
-    const { transposeA, transposeB } = call.attrs as unknown as tf.BatchMatMulAttrs;
-    if (!(transposeA || transposeB) || a.rank !== 2 || b.rank !== 2) return product(call);
-    return kernelResult(
-      call.backend as tf.KernelBackend,
-      () => tf.matMul(transposeA ? tf.transpose(a) : a, transposeB ? tf.transpose(b) : b),
-    );
-  };
-}
+const transposesFirst: Shortcut = ({ a, b }, attrs) => {
+  const { transposeA, transposeB } = attrs as tf.BatchMatMulAttrs;
+  const turned = (x: tf.Tensor, isTurned: boolean): tf.Tensor =>
+    isTurned ? tf.transpose(x, [...x.shape.keys()].toSpliced(-2, 2, x.rank - 1, x.rank - 2)) : x;
+  return transposeA || transposeB ? tf.matMul(turned(a, transposeA), turned(b, transposeB)) : null;
+};
 
 export function registerWasmGradients(): void {
   if (tf.getKernel(tf.Conv2DBackpropFilter, "wasm")) return;
-  const kernels = {
-    [tf.Conv2DBackpropFilter]: kernelGradient,
-    [tf.Conv2DBackpropInput]: inputGradient,
-    [tf.BatchMatMul]: withTransposesFirst(tf.getKernel(tf.BatchMatMul, "wasm").kernelFunc),
-  };
-  for (const [kernelName, kernelFunc] of Object.entries(kernels)) {
-    const replaced = tf.getKernel(kernelName, "wasm");
-    if (replaced) tf.unregisterKernel(kernelName, "wasm");
-    tf.registerKernel({ ...replaced, kernelName, backendName: "wasm", kernelFunc });
-  }
+  registerShortcut("wasm", tf.Conv2DBackpropFilter, kernelGradient);
+  registerShortcut("wasm", tf.Conv2DBackpropInput, inputGradient);
+  registerShortcut("wasm", tf.BatchMatMul, transposesFirst);
+  registerShortcut("wasm", tf.MaxPoolGrad, poolGradient);
 }
