@@ -7,6 +7,7 @@ import { MEL_BANDS, melSettings } from "../src/signal/features.ts";
 import { bandCentreHz } from "../src/signal/spectrogram.ts";
 import { CLASS_G, meanSpectrum, type Method } from "./method.ts";
 import type { TrainedFor } from "./model.ts";
+import { byHand } from "./trace.ts";
 
 export interface Cavity {
   volumeMm3: number;
@@ -50,9 +51,11 @@ export const helmholtz: Method = {
   shapes: () => ({ fitted: [3] }),
   logits: ({ network: { classes, trainedFor }, weights, inputs }) => {
     const [neckMm, spreadG, flowLevel] = weights.fitted.dataSync();
-    return tf.tensor((meanSpectrum(inputs[0]).arraySync() as number[][]).map((spectrum) => {
+    const spectra = meanSpectrum(inputs[0]);
+    const logitsOf = (spectrum: number[]): number[] => {
       const weightG = helmholtzG(spectrum, trainedFor!, neckMm);
       return [...classes.map((_, i) => -Math.abs(i * CLASS_G - weightG) / spreadG), 10 * (mean(spectrum) - flowLevel)];
-    }));
+    };
+    return byHand([spectra], () => tf.tensor((spectra.arraySync() as number[][]).map(logitsOf)));
   },
 };

@@ -12,6 +12,7 @@ import { CLASS_G, type Method, outputCount, type PaperNetwork } from "./method.t
 import type { Model, ModelRun } from "./model.ts";
 import { psnnA, psnnARaw, psnnAvCat, psnnAvMfb, psnnV } from "./psnn.ts";
 import { elapsed, knn, spectral, svm, tilt } from "./simple_baselines.ts";
+import { inputTensor, traced } from "./trace.ts";
 import { type Tensors, valuesOf } from "./weights.ts";
 
 export const METHODS: Record<MethodName, Method> = {
@@ -35,23 +36,36 @@ export const METHODS: Record<MethodName, Method> = {
 export const sensorsOf = (name: MethodName): Model["inputs"] =>
   METHODS[name].inputs.flatMap((input) => FEATURES[input].sensor ?? []);
 
-/** Normalised, and with `random` also augmented. */
-export function inputsOf(network: PaperNetwork, windows: Taken[], random: Random | null = null): tf.Tensor[] {
+/** Writes one of a window's inputs: normalised, and with `random` also augmented. */
+type InputWriter = (window: Taken, input: Float32Array, random: Random | null) => void;
+
+function writersOf(network: PaperNetwork): InputWriter[] {
   return METHODS[network.architecture].inputs.map((name, index) => {
-    const { shape, present } = FEATURES[name];
-    const [steps, width] = shape(network.windowS);
-    const values = new Float32Array(windows.length * steps * width);
-    windows.forEach((window, row) => {
-      const input = values.subarray(row * steps * width, (row + 1) * steps * width);
+    const { present } = FEATURES[name];
+    const { mean, spread } = network.normalisations[index];
+    const [means, scales] = [Float64Array.from(mean), Float64Array.from(spread, (each) => 1 / each)];
+    return (window, input, random) => {
       if (present) present(window[name]!, input, random);
       else input.set(window[name]!);
-    });
-    const { mean, spread } = network.normalisations[index];
-    const scales = spread.map((each) => 1 / each);
-    for (let i = 0, band = 0; i < values.length; i++, band = band + 1 === mean.length ? 0 : band + 1) {
-      values[i] = (values[i] - mean[band]) * scales[band];
-    }
-    return tf.tensor(values, [windows.length, steps, width, 1]);
+      for (let from = 0; from < input.length; from += means.length) {
+        for (let band = 0; band < means.length; band++) {
+          input[from + band] = (input[from + band] - means[band]) * scales[band];
+        }
+      }
+    };
+  });
+}
+
+const inputShapesOf = ({ architecture, windowS }: PaperNetwork, rows: number): number[][] =>
+  METHODS[architecture].inputs.map((name) => [rows, ...FEATURES[name].shape(windowS), 1]);
+
+export function inputsOf(network: PaperNetwork, windows: Taken[], random: Random | null = null): tf.Tensor[] {
+  const writers = writersOf(network);
+  return inputShapesOf(network, windows.length).map((shape, index) => {
+    const size = shape[1] * shape[2];
+    const values = new Float32Array(windows.length * size);
+    windows.forEach((window, row) => writers[index](window, values.subarray(row * size, (row + 1) * size), random));
+    return tf.tensor(values, shape);
   });
 }
 
@@ -71,29 +85,46 @@ export interface Verdict {
   isBlind: boolean;
 }
 
-function verdictOf({ architecture, task }: PaperNetwork, outputs: Float32Array): Verdict {
-  const logits = outputs.subarray(0, -1);
-  const highest = Math.max(...logits);
-  let total = 0;
-  const below = Float64Array.from(logits, (logit) => total += Math.exp(logit - highest));
-  const [low, middle, high] = [0.05, 0.5, 0.95].map((share) => below.findIndex((sum) => sum >= share * total));
-  const pouring = sigmoid(outputs.at(-1)!);
-  const isBlind = pouring <= 0.5 && sensorsOf(architecture).join() === "mic";
-  const answer = task === "weight" ? middle : task === "overflow" && isBlind ? 0 : logits.indexOf(highest);
-  return { answer, low, high, pouring, isBlind };
+/** Gives a function that reads one row of a network's outputs. */
+function judgeOf({ architecture, task, classes }: PaperNetwork): (outputs: Float32Array) => Verdict {
+  const isEar = sensorsOf(architecture).join() === "mic";
+  const below = new Float64Array(classes.length);
+  return (outputs) => {
+    let [likeliest, total] = [0, 0];
+    for (let i = 1; i < below.length; i++) if (outputs[i] > outputs[likeliest]) likeliest = i;
+    for (let i = 0; i < below.length; i++) below[i] = total += Math.exp(outputs[i] - outputs[likeliest]);
+    const classAt = (share: number): number => below.findIndex((sum) => sum >= share * total);
+    const pouring = sigmoid(outputs[below.length]);
+    const isBlind = pouring <= 0.5 && isEar;
+    const answer = task === "weight" ? classAt(0.5) : task === "overflow" && isBlind ? 0 : likeliest;
+    return { answer, low: classAt(0.05), high: classAt(0.95), pouring, isBlind };
+  };
 }
 
 const MOST_ROWS = 128;
 
 export function verdictsOf(network: PaperNetwork, weights: Tensors, windows: Taken[]): Verdict[] {
-  const width = outputCount(network);
+  const [width, judge] = [outputCount(network), judgeOf(network)];
   const verdicts: Verdict[] = [];
   for (let from = 0; from < windows.length; from += MOST_ROWS) {
     const rows = valuesOf(() => logitsOf(network, weights, inputsOf(network, windows.slice(from, from + MOST_ROWS))));
-    for (let at = 0; at < rows.length; at += width) verdicts.push(verdictOf(network, rows.subarray(at, at + width)));
+    for (let at = 0; at < rows.length; at += width) verdicts.push(judge(rows.subarray(at, at + width)));
   }
   return verdicts;
 }
+
+/** `verdictsOf` for one window at a time. */
+function liveVerdictOf(network: PaperNetwork, weights: Tensors): (window: Taken) => Verdict {
+  const [shapes, writers, judge] = [inputShapesOf(network, 1), writersOf(network), judgeOf(network)];
+  const inputs = shapes.map((shape) => new Float32Array(tf.util.sizeFromShape(shape)));
+  const run = traced(() => [logitsOf(network, weights, inputs.map((values, i) => inputTensor(values, shapes[i])))]);
+  return (window) => {
+    writers.forEach((write, i) => write(window, inputs[i], null));
+    return judge(run()[0]);
+  };
+}
+
+const liveByWeights = new WeakMap<Tensors, ReturnType<typeof liveVerdictOf>>();
 
 export function openPaperModel(network: PaperNetwork, weights: Tensors, scene: Parameters<Model["open"]>[0]): ModelRun {
   const { architecture, task, windowS, trainedFor } = network;
@@ -101,10 +132,11 @@ export function openPaperModel(network: PaperNetwork, weights: Tensors, scene: P
   const container = scene.container ?? trainedFor!.container;
   // It follows a level, so another content in the same container weighs in proportion to its density.
   const fillPerClass = CLASS_G / trainedFor!.densityGPerMl / capacityMl(container);
+  const verdictOf = liveByWeights.getOrInsertComputed(weights, () => liveVerdictOf(network, weights));
   return {
     hear: (samples) => reader.hear(samples),
     step: (window): Reading => {
-      const [{ answer, low, high, pouring, isBlind }] = verdictsOf(network, weights, [reader.take(window)]);
+      const { answer, low, high, pouring, isBlind } = verdictOf(reader.take(window));
       // A blind guess of "after" would end a pour before it began.
       const [fill, fillLow, fillHigh] = task === "weight" && !isBlind
         ? [answer, low, high].map((weightClass) => Math.min(1, weightClass * fillPerClass))

@@ -121,15 +121,19 @@ for (const name of METHOD_NAMES) {
         const probe = freshProgress(progress.weights.slice());
         return takeStep(lesson, probe, 1, 1), probe.loss;
       };
-      const before = lossNow();
+      const first = lossNow();
       for (let step = 0; step < 4; step++) takeStep(lesson, progress, 1, 4);
-      assert.ok(lossNow() < before);
+      assert.ok(lossNow() < first);
     }
 
     const weights = tensorsOf(METHODS[name].shapes(network), progress.weights);
     const verdicts = verdictsOf(network, weights, windows.map(({ taken }) => taken));
-    const tensors = tf.memory().numTensors;
-    const run = openPaperModel(network, weights, { container, content: CONTENTS.water });
+    const open = () => openPaperModel(network, weights, { container, content: CONTENTS.water });
+    // The first run makes the tensors that all share.
+    open();
+    const held = () => [tf.memory().numTensors, tf.backend().numDataIds()];
+    const before = held();
+    const run = open();
     const random = new Random(1, "test");
     const readings = stepThrough(pour, { samples, frames }, {
       hear: (piece) => [0, random.integer(1, 3199), 3200].reduce((from, to) => (run.hear(piece.slice(from, to)), to)),
@@ -137,6 +141,6 @@ for (const name of METHOD_NAMES) {
     });
     assert.ok(mean(verdicts.map(({ pouring }) => Math.abs(pouring - verdicts[0].pouring))) > 0);
     readings.forEach(({ pouring }, i) => assertNear(pouring, verdicts[i].pouring, 1e-4));
-    assert.equal(tf.memory().numTensors, tensors);
+    assert.deepEqual(held(), before);
   });
 }

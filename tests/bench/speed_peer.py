@@ -1,8 +1,9 @@
 """PSNN-A in Python, for tests/bench/speed.ts: `speed_peer.py JOB STACK MODEL_DIR INPUT`. Each job prints one JSON line.
 
-The stacks are `keras` (the paper's: librosa and tf.function), `onnx` (librosa and ONNX Runtime) and `streaming` (ONNX
-Runtime, with NumPy computing each frame as its sound arrives, as ours does).
+A stack is `keras` (the paper's, with tf.function), `onnx` or `tflite`, each with librosa for the features. With
+`streamed-` in front, NumPy computes each frame as its sound arrives, as ours does.
 """
+import contextlib
 import csv
 import json
 import subprocess
@@ -82,6 +83,25 @@ def onnx_logits():
     return lambda x: session.run(None, {"x": x[None, None]})[0][0]
 
 
+def tflite_logits():
+    import tensorflow as tf
+
+    network = keras_network()
+    network.set_weights(our_weights())
+    with contextlib.redirect_stdout(sys.stderr):
+        converted = tf.lite.TFLiteConverter.from_keras_model(network).convert()
+    interpreter = tf.lite.Interpreter(model_content=converted, num_threads=1)
+    interpreter.allocate_tensors()
+    given, made = (details[0]["index"] for details in (interpreter.get_input_details(), interpreter.get_output_details()))
+
+    def logits(x):
+        interpreter.set_tensor(given, x[None, :, :, None])
+        interpreter.invoke()
+        return interpreter.get_tensor(made)[0]
+
+    return logits
+
+
 def middle_class(logits):
     below = np.cumsum(np.exp(logits[..., :-1] - logits[..., :-1].max(-1, keepdims=True)), -1)
     return (below >= 0.5 * below[..., -1:]).argmax(-1)
@@ -93,7 +113,8 @@ def after_silence(samples):
 
 def windows():
     """Times each window of a sound file, from its last chunk to the answer."""
-    logits = keras_logits() if stack == "keras" else onnx_logits()
+    streamed, _, runtime = stack.rpartition("-")
+    logits = {"keras": keras_logits, "onnx": onnx_logits, "tflite": tflite_logits}[runtime]()
     sound = after_silence(librosa.load(source, sr=RATE)[0])
     hann = librosa.filters.get_window("hann", FRAME).astype(np.float32)
     frames = np.lib.stride_tricks.sliding_window_view(sound, FRAME)[::HOP]
@@ -106,10 +127,10 @@ def windows():
     answers, delays_ms, processor_ms = [], [], []
     for first in range(0, len(sound) - SPAN + 1, WINDOW):
         began_s = time.process_time()
-        if stack == "streaming":
+        if streamed:
             hear(first, 0, WINDOW - CHUNK)
         last_s = time.perf_counter()
-        if stack == "streaming":
+        if streamed:
             hear(first, WINDOW - CHUNK, WINDOW)
         else:
             db = mel(sound[first:first + SPAN])

@@ -4,7 +4,12 @@ import { mean } from "../../src/numbers.ts";
 import { DENO, figure, looped, metered, MONO_16_KHZ, PSNN, quantile } from "./speed_meter.ts";
 
 const PYTHON = Deno.env.get("PSNN_BENCH_PYTHON");
-const STACKS = { keras: "librosa, Keras", onnx: "librosa, ONNX", streaming: "streamed NumPy, ONNX" };
+const STACKS = {
+  keras: "librosa, Keras",
+  onnx: "librosa, ONNX",
+  "streamed-onnx": "streamed NumPy, ONNX",
+  "streamed-tflite": "streamed NumPy, TFLite",
+};
 const WARM_UP_WINDOWS = 500;
 
 const peer = (...args) => [PYTHON, `${import.meta.dirname}/speed_peer.py`, ...args];
