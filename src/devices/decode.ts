@@ -1,13 +1,12 @@
 /** Decodes the sound of any audio or video file, as a stream, so that memory does not grow with its length. */
-import { Buffer } from "node:buffer";
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 // @ts-types="@types/fluent-ffmpeg"
 import type { FfmpegCommand } from "fluent-ffmpeg";
 import { InputError } from "../errors.ts";
-import { liveChannel } from "../signal/channels.ts";
 import { SAMPLE_RATE_HZ } from "../units.ts";
-import { type Cutter, ffmpegCommand, piped } from "./ffmpeg.ts";
+import { asAu, auCutter } from "./au.ts";
+import { cutUp, ffmpegCommand, outputsOf, piped } from "./ffmpeg.ts";
 
 const LONGEST_H = 12;
 const LARGEST_GB = 100;
@@ -55,24 +54,6 @@ function shortfallOf(account: string): string | null {
   return FEW_BITS.test(track) ? "has fewer than 16 bits a sample" : null;
 }
 
-/** Sun's AU is the plainest stream that tells its number of channels: a header of big-endian words, then samples. */
-function auCutter(): Cutter<Float32Array> {
-  let channels = 0;
-  let toMono: ReturnType<typeof liveChannel>;
-  return (bytes) => {
-    if (!channels) {
-      if (bytes.length < 24 || bytes.length < bytes.readUInt32BE(4)) return null;
-      toMono = liveChannel(channels = bytes.readUInt32BE(20));
-      return { item: new Float32Array(), length: bytes.readUInt32BE(4) };
-    }
-    const length = bytes.length - bytes.length % (4 * channels);
-    if (!length) return null;
-    const { buffer } = new Uint8Array(bytes.subarray(0, length));
-    Buffer.from(buffer).swap32();
-    return { item: toMono(new Float32Array(buffer)), length };
-  };
-}
-
 /** A file being decoded. Decoding starts at once, and waits whenever its reader falls behind. */
 export interface Decoding extends AsyncIterable<Float32Array> {
   cancel(): void;
@@ -80,45 +61,105 @@ export interface Decoding extends AsyncIterable<Float32Array> {
 
 const printWarning = (text: string): void => console.error(`warning: ${text}`);
 
-/** Mono samples at the rate that the models hear. Any fault is thrown to the reader, as an `InputError`. */
-export function decodeSound(path: string, warn: (text: string) => void = printWarning): Decoding {
-  // An absolute path, or ffmpeg would take a name with a colon for a protocol and one with a dash for an option.
-  const command = ffmpegCommand().input(resolve(path)).inputOptions("-v", "level+info", "-hide_banner", "-nostats")
-    .outputOptions("-map", "0:a:0", "-ar", `${SAMPLE_RATE_HZ}`, "-c:a", "pcm_f32be", "-f", "au");
-  const account = accountOf(command);
-  const { items, cancel } = piped(command, auCutter(), (log) => explain(path, log), 1 << 20);
-  async function* checked(): AsyncGenerator<Float32Array> {
-    try {
-      checkFile(path);
-      const tooLong = new InputError(`${path} is longer than ${LONGEST_H} hours. ${CUT_IT}`);
-      if (Number(/\]\s+Duration: (\d+):/.exec(await account)?.[1]) >= LONGEST_H) throw tooLong;
-      const shortfall = shortfallOf(await account);
-      if (shortfall) warn(`${path} ${shortfall}, so accuracy suffers. Record at 16 kHz and 16 bits, or better.`);
-      // Not every file tells its length.
-      let room = LONGEST_H * 3600 * SAMPLE_RATE_HZ;
-      for await (const samples of items) {
-        if ((room -= samples.length) < 0) throw tooLong;
-        yield samples;
-      }
-    } finally {
-      cancel();
-    }
-  }
-  return { cancel, [Symbol.asyncIterator]: checked };
+/** What ffmpeg says of a file, and the sound that it makes of it. */
+interface Decoded {
+  account: string;
+  items: Iterable<Float32Array> | AsyncIterable<Float32Array>;
 }
 
-/** Starts each file's decoder a few files early, as starting ffmpeg takes longer than hearing a short pour. */
-export function* decodeInTurn(paths: string[]): Generator<[path: string, sound: Decoding]> {
-  const AHEAD = 2;
-  const started = paths.slice(0, AHEAD).map((path) => decodeSound(path));
+const LOGGED = ["-v", "level+info", "-hide_banner", "-nostats"];
+
+function decodeAlone(path: string): { decoded: Promise<Decoded>; cancel(): void } {
+  // An absolute path, or ffmpeg would take a name with a colon for a protocol and one with a dash for an option.
+  const command = ffmpegCommand().input(resolve(path)).inputOptions(...LOGGED).outputOptions(...asAu(0));
+  const accounted = accountOf(command);
+  const { items, cancel } = piped(command, auCutter(), (log) => explain(path, log), 1 << 20);
+  return { decoded: accounted.then((account) => ({ account, items })), cancel };
+}
+
+async function* checked(
+  path: string,
+  { decoded, cancel }: ReturnType<typeof decodeAlone>,
+  warn: (text: string) => void,
+): AsyncGenerator<Float32Array> {
   try {
-    for (const [i, path] of paths.entries()) {
-      if (i + AHEAD < paths.length) started.push(decodeSound(paths[i + AHEAD]));
-      yield [path, started[0]];
-      started.shift();
+    checkFile(path);
+    const { account, items } = await decoded;
+    const tooLong = (): InputError => new InputError(`${path} is longer than ${LONGEST_H} hours. ${CUT_IT}`);
+    if (Number(/\]\s+Duration: (\d+):/.exec(account)?.[1]) >= LONGEST_H) throw tooLong();
+    const shortfall = shortfallOf(account);
+    if (shortfall) warn(`${path} ${shortfall}, so accuracy suffers. Record at 16 kHz and 16 bits, or better.`);
+    // Not every file tells its length.
+    let room = LONGEST_H * 3600 * SAMPLE_RATE_HZ;
+    for await (const samples of items) {
+      if ((room -= samples.length) < 0) throw tooLong();
+      yield samples;
     }
   } finally {
-    for (const decoding of started) decoding.cancel();
+    cancel();
+  }
+}
+
+/** Mono samples at the rate that the models hear. Any fault is thrown to the reader, as an `InputError`. */
+export function decodeSound(path: string, warn: (text: string) => void = printWarning): Decoding {
+  const alone = decodeAlone(path);
+  return { cancel: alone.cancel, [Symbol.asyncIterator]: () => checked(path, alone, warn) };
+}
+
+const MOST_TOGETHER = 24;
+/** Half a minute of stereo. A longer sound is not held in memory, but decoded again by itself. */
+const MOST_HELD_BYTES = 1 << 22;
+
+/** One ffmpeg for all. It leaves out any that is too long, and after an error all, so that each can name its own. */
+async function decodeTogether(paths: string[], signal: AbortSignal): Promise<Map<string, Decoded>> {
+  const ran = await outputsOf(
+    [...LOGGED, ...paths.flatMap((path) => ["-i", resolve(path)])],
+    paths.map((_, i) => [...asAu(i), "-fs", `${MOST_HELD_BYTES}`]),
+    signal,
+  );
+  if (!ran || /\[(error|fatal)\]/.test(ran.log)) return new Map();
+  const accounts = ran.log.split(/^\[info\] Input #/m).slice(1);
+  return new Map(
+    ran.outputs.flatMap((bytes, i) =>
+      bytes.length < MOST_HELD_BYTES ? [[paths[i], { account: accounts[i], items: cutUp(bytes, auCutter()) }]] : []
+    ),
+  );
+}
+
+/** Whether a file can be read twice, as a pipe cannot. */
+function isPlainFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** Each file's sound. Starting ffmpeg takes longer than hearing a short pour, so one serves many, and starts early. */
+export function* decodeInTurn(paths: string[]): Generator<[path: string, sound: AsyncIterable<Float32Array>]> {
+  const ended = new AbortController();
+  const batchAt = (from: number): Promise<Map<string, Decoded>> => {
+    const plain = [...new Set(paths.slice(from, from + MOST_TOGETHER))].filter(isPlainFile);
+    return plain.length > 1 ? decodeTogether(plain, ended.signal) : Promise.resolve(new Map());
+  };
+  async function* soundOf(path: string, batch: ReturnType<typeof batchAt>): AsyncGenerator<Float32Array> {
+    const held = await batch;
+    const decoded = held.get(path);
+    held.delete(path);
+    yield* checked(
+      path,
+      decoded ? { decoded: Promise.resolve(decoded), cancel() {} } : decodeAlone(path),
+      printWarning,
+    );
+  }
+  try {
+    for (let from = 0, next = batchAt(0); from < paths.length; from += MOST_TOGETHER) {
+      const batch = next;
+      next = batchAt(from + MOST_TOGETHER);
+      for (const path of paths.slice(from, from + MOST_TOGETHER)) yield [path, soundOf(path, batch)];
+    }
+  } finally {
+    ended.abort();
   }
 }
 

@@ -1,6 +1,8 @@
 /** `fluent-ffmpeg`, with its faults mended. It reaches into private methods, so the version is pinned. */
 import { Buffer } from "node:buffer";
-import { PassThrough } from "node:stream";
+import { spawn, type StdioOptions } from "node:child_process";
+import { once } from "node:events";
+import { PassThrough, type Readable } from "node:stream";
 // @ts-types="@types/fluent-ffmpeg"
 import ffmpeg, { type FfmpegCommand } from "fluent-ffmpeg";
 import { InputError } from "../errors.ts";
@@ -18,6 +20,8 @@ interface Internals {
   _prepare(done: (error: Error | null, args?: string[]) => void): void;
 }
 
+const QUIET = ["-nostdin", "-v", "error"];
+
 /** A command that logs errors only, unless told otherwise. If ffmpeg is absent, its `error` event says so. */
 export function ffmpegCommand(): FfmpegCommand {
   const command = ffmpeg();
@@ -26,13 +30,19 @@ export function ffmpegCommand(): FfmpegCommand {
   // crashes when ffmpeg is absent.
   internals._prepare = (done): void =>
     internals._getFfmpegPath((_error, path) =>
-      path ? done(null, ["-nostdin", "-v", "error", ...internals._getArguments()]) : done(new FfmpegMissingError())
+      path ? done(null, [...QUIET, ...internals._getArguments()]) : done(new FfmpegMissingError())
     );
   return command;
 }
 
 /** Takes the first item off the front of some bytes. Null until all of it has come. */
 export type Cutter<Item> = (bytes: Buffer) => { item: Item; length: number } | null;
+
+/** Every whole item in some bytes. It returns what is left over. */
+export function* cutUp<Item>(bytes: Buffer, cut: Cutter<Item>): Generator<Item, Buffer> {
+  for (let next; (next = cut(bytes)); bytes = bytes.subarray(next.length)) yield next.item;
+  return bytes;
+}
 
 export interface Piped<Item> {
   items: AsyncGenerator<Item>;
@@ -68,11 +78,8 @@ export function piped<Item>(
   );
   async function* items(): AsyncGenerator<Item> {
     // A pipe's chunks do not end on samples or frames.
-    let bytes = Buffer.alloc(0);
-    for await (const chunk of output) {
-      bytes = Buffer.concat([bytes, chunk]);
-      for (let next; (next = cut(bytes)); bytes = bytes.subarray(next.length)) yield next.item;
-    }
+    let bytes: Buffer = Buffer.alloc(0);
+    for await (const chunk of output) bytes = yield* cutUp(Buffer.concat([bytes, chunk]), cut);
     const failure = await outcome;
     if (failure && !isCancelled) throw failure;
   }
@@ -82,4 +89,26 @@ export function piped<Item>(
     output.resume();
   };
   return { items: items(), cancel };
+}
+
+/** Runs ffmpeg to its end with a pipe for each output, where the library allows only one. Null if it fails. */
+export async function outputsOf(
+  inputOptions: string[],
+  outputOptions: string[][],
+  signal: AbortSignal,
+): Promise<{ log: string; outputs: Buffer[] } | null> {
+  const program = await new Promise<string>((found) =>
+    (ffmpeg() as unknown as Internals)._getFfmpegPath((_error, path) => found(path))
+  );
+  if (!program) return null;
+  const args = [...QUIET, ...inputOptions, ...outputOptions.flatMap((options, i) => [...options, `pipe:${3 + i}`])];
+  const stdio = ["ignore", "ignore", "pipe", ...outputOptions.map(() => "pipe")] as StdioOptions;
+  try {
+    const child = spawn(program, args, { stdio, signal, killSignal: "SIGKILL" });
+    const read = (child.stdio.slice(2) as Readable[]).map(async (pipe) => Buffer.concat(await pipe.toArray()));
+    const [[status], log, ...outputs] = await Promise.all([once(child, "exit"), ...read]);
+    return status === 0 ? { log: `${log}`, outputs } : null;
+  } catch {
+    return null;
+  }
 }
