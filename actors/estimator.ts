@@ -43,7 +43,7 @@ export function pourEstimator(bus: Bus, setup: Setup): Observable<Output> {
     bus.on("reading").pipe(feed(({ window, reading }) => estimator.hear(reading, windowEndS(window), clock.nowS))),
     judgedWindows$.pipe(map((endS): Output => {
       judgedUntilS = endS;
-      return { type: "level", endS, isFull: estimator.isFull, level: estimator.level, views: estimator.views };
+      return { type: "level", endS, ...estimator.fullness, level: estimator.level, views: estimator.views };
     })),
     bus.on("tick").pipe(mergeMap(() => [estimator.tick(clock.nowS), ...health.takeAlarms()])),
   );

@@ -1,6 +1,7 @@
 /** The port through which the rest of the program uses any network. */
 import type { Reading, Scene, Sensor, Window } from "../src/messages.ts";
 import { capacityMl, type Container, depthMm } from "../src/physics/container.ts";
+import { CONTENTS } from "../src/physics/contents.ts";
 import type { SpectrogramSettings } from "../src/signal/spectrogram.ts";
 
 /** One trial's use of a model. It owns its features and its memory. */
@@ -29,6 +30,8 @@ export interface Model {
   spectrogram: SpectrogramSettings;
   /** Null for a model that is meant for any container. */
   trainedFor: TrainedFor | null;
+  /** What such a model has heard in real recordings. */
+  heardContents?: string[];
   open(scene: Pick<Scene, "container" | "content" | "crop">): ModelRun;
 }
 
@@ -45,9 +48,15 @@ function isSameContainer(a: Container, b: Container): boolean {
 
 /** What to tell someone who uses a model on a container or content that it was not trained on. */
 export function mismatchOf(
-  { name, trainedFor }: Pick<Model, "name" | "trainedFor">,
+  { name, trainedFor, heardContents }: Pick<Model, "name" | "trainedFor" | "heardContents">,
   { container, content }: { container: Container | null; content: { name: string } },
 ): string | null {
+  if (heardContents && !heardContents.includes(content.name)) {
+    const where = content.name in CONTENTS
+      ? `has heard ${content.name} only in simulation`
+      : `has never heard ${content.name}`;
+    return `${name} ${where}, so it keeps a wider margin`;
+  }
   if (!trainedFor) return null;
   const isKnown = trainedFor.contents.includes(content.name);
   if (isKnown && (!container || isSameContainer(container, trainedFor.container))) return null;

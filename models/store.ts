@@ -21,7 +21,7 @@ const FORMAT_VERSION = 1;
 const WEIGHTS_NAME = /^weights-[0-9a-f]{12}\.bin$/;
 
 const networkSchema = z.discriminatedUnion("architecture", [
-  z.object({ architecture: z.literal("psnn-r") }),
+  z.object({ architecture: z.literal("psnn-r"), heardContents: z.array(z.string()) }),
   paperNetworkSchema,
 ]);
 const names = z.array(z.string());
@@ -137,7 +137,9 @@ export function loadModel(nameOrDir: string): Model {
   const identity = { dir, name, hash, spectrogram };
   const weights = tensorsOf(shapes, values);
   if (network.architecture === "psnn-r") {
-    return { ...identity, inputs: ["mic"], trainedFor: null, open: ({ container }) => openPsnnR(weights, container) };
+    const { heardContents } = network;
+    const open: Model["open"] = (scene) => openPsnnR(weights, heardContents, scene);
+    return { ...identity, inputs: ["mic"], trainedFor: null, heardContents, open };
   }
   const { architecture, task, trainedFor } = network;
   if (!trainedFor) {

@@ -2,8 +2,8 @@
  * Every message of a trial. All are plain data. Times are seconds on the trial's clock, which starts with the quiet
  * before Start; a sample is stamped with the time it was captured, and the core takes off the rig's configured lag.
  */
-import type { Container } from "./physics/container.ts";
-import type { Content } from "./physics/contents.ts";
+import type { Container, Shape } from "./physics/container.ts";
+import type { Content, ContentName } from "./physics/contents.ts";
 import type { Source } from "./physics/source.ts";
 
 export const SENSORS = ["mic", "camera", "scale"] as const;
@@ -98,6 +98,22 @@ export interface DeviceStatus {
 
 /** The fill by the picture alone. Its interval runs from about 0 to about 1 where the level cannot be seen. */
 export type Seen = Pick<Level, "fill" | "fillLow" | "fillHigh">;
+/** What `psnn-r` hears besides the level. */
+export interface Details {
+  /** How full the container was before the pour, and the chance that it was not empty. */
+  startFill: number;
+  prefilled: number;
+  /** These two mean something only while it pours. */
+  fillPerS: number;
+  timeToFullS: number;
+  capacityMl: number;
+  depthMm: number;
+  mouthMm: number;
+  baseMm: number;
+  /** A chance for each of `SHAPES`, and for each of `CONTENT_NAMES`. */
+  shapes: number[];
+  contents: number[];
+}
 
 /** What a model makes of one window. */
 export interface Reading {
@@ -111,6 +127,7 @@ export interface Reading {
   isFull?: boolean;
   /** From a model with an eye of its own, for a window with a frame and a known crop. The rest is then by ear. */
   seen?: Seen;
+  details?: Details;
 }
 
 /** Everything that enters the core. */
@@ -153,6 +170,21 @@ export interface Level {
   fillLow: number;
   fillHigh: number;
   headspaceMm: number;
+  /** By ear with no arm, from the first flow on, and only from a model that gives it. */
+  description?: Description;
+}
+
+/** A pour and its container, as far as their sound has revealed them. Sizes are inner diameters and depth. */
+export interface Description {
+  flowMlPerS: number;
+  /** At the present flow. Null while nothing flows. */
+  timeToFullS: number | null;
+  capacityMl: number;
+  topMm: number;
+  bottomMm: number;
+  heightMm: number;
+  shape: Shape;
+  content: ContentName;
 }
 
 /** The source, as far as the pour has revealed it. */
@@ -238,7 +270,7 @@ export type Output =
     /** It counts as Full only because the top of the interval is at the rim. */
     mayBeFull?: boolean;
     level: Level;
-    views: { model?: View; scale?: View };
+    views: { model?: View; eye?: View; scale?: View };
   }
   | Estimate
   | Transition

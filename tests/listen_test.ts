@@ -37,6 +37,23 @@ listenTest("listen gives a line for each whole window, and follows the pour", as
   assert.ok(windows.every(({ fill, fill_low, fill_high }) => fill_low <= fill && fill <= fill_high));
 });
 
+listenTest(
+  "from the first flow on, listen tells the flow, the time to full, the container and the content",
+  async (dir, listen) => {
+    const windows = (await listen("--json", "a.wav")).lines();
+    const late = windows.filter(({ time_s }) => POUR.fillAt(time_s) > 0.5 && POUR.fillAt(time_s) < 0.8);
+    const meanOf = (value) => mean(late.map(value));
+    assertNear(meanOf(({ flow_ml_per_s }) => flow_ml_per_s), 425 / (POUR.endS - POUR.startS), 25);
+    assertNear(meanOf(({ time_s, time_to_full_s }) => time_s + time_to_full_s), POUR.endS, 1.5);
+    assertNear(meanOf(({ height_mm }) => height_mm), 110, 20);
+    assertNear(meanOf(({ capacity_ml }) => capacity_ml), 425, 150);
+    assert.ok(late.every(({ shape }) => shape !== "bottle"));
+    await writeSound(`${dir}/rice.wav`, pourSound(1, 8, "rice").samples);
+    assert.match((await listen("rice.wav")).stdout, /It sounds like rice in a /);
+    assert.match((await listen("--content", "rice", "rice.wav")).stderr, /heard rice only in simulation/);
+  },
+);
+
 listenTest("listen does not hear the future, nor carry one file into the next", async (dir, listen) => {
   await writeSound(`${dir}/cut.wav`, POUR.samples.subarray(0, 70_000));
   const byFile = Object.groupBy((await listen("--json", "a.wav", "cut.wav")).lines(), ({ file }) => file);

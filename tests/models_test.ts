@@ -1,15 +1,17 @@
 import * as tf from "@tensorflow/tfjs-core";
 import assert from "node:assert/strict";
 import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { blankMemory, ear, EAR_SHAPES, FEATURES_PER_WINDOW, openEar, readingOf, toldOf } from "../models/ear.ts";
 import { gru } from "../models/gru.ts";
-import { blankMemory, FEATURES_PER_WINDOW, openPsnnR, PSNN_R_SHAPES, psnnR, readingOf } from "../models/psnn_r.ts";
 import { loadModel } from "../models/store.ts";
 import { convolve, initialWeights, tensorsOf } from "../models/weights.ts";
+import { cup } from "../src/physics/container.ts";
 import { CONTENTS } from "../src/physics/contents.ts";
 import { Random } from "../src/random.ts";
+import { firstMismatch } from "../src/recording/compare.ts";
 import { LOG_BANDS } from "../src/signal/contrasts.ts";
 import { bandPowerOf } from "../src/signal/spectrogram.ts";
-import { writeFeatures } from "../src/training/psnn_r_loss.ts";
+import { writeFeatures } from "../src/training/ear_loss.ts";
 import { registerWasmGradients } from "../src/training/wasm_gradients.ts";
 import { assertNear } from "./support/checks.ts";
 import { inScratch, ROOT } from "./support/cli.ts";
@@ -30,19 +32,20 @@ function stepThrough(run, samples, nextSize = () => 3200) {
 
 Deno.test("stepping psnn-r equals its training pass, however the sound is chunked, and leaks no tensor", () => {
   const random = new Random(1, "test");
-  const weights = tensorsOf(PSNN_R_SHAPES, initialWeights(PSNN_R_SHAPES, random));
+  const weights = tensorsOf(EAR_SHAPES, initialWeights(EAR_SHAPES, random));
   const sounds = [1, 2].map((seed) => pourSound(seed).samples.subarray(0, 20 * 3200));
   const features = new Float32Array(40 * FEATURES_PER_WINDOW);
   sounds.forEach((samples, i) => writeFeatures(bandPowerOf(samples, LOG_BANDS), features, i, 2));
-  const rows = psnnR(weights, { features, sizes: new Float32Array(40 * 5), memory: blankMemory(2) }).outputs
+  const containers = [null, cup("mug", 80, 60, 100)];
+  const rows = ear(weights, { features, told: containers.map((each) => toldOf(each)), memory: blankMemory(2) }).outputs
     .arraySync();
   const tensors = tf.memory().numTensors;
   sounds.forEach((samples, sequence) => {
-    const readings = stepThrough(openPsnnR(weights, null), samples, () => random.integer(1, 2000));
+    const readings = stepThrough(openEar(weights, containers[sequence]), samples, () => random.integer(1, 2000));
     assert.equal(new Set(readings.map(({ pouring }) => pouring)).size, 20);
     readings.forEach((reading, window) => {
       const expected = readingOf(rows[2 * window + sequence]);
-      for (const key in reading) assertNear(reading[key], expected[key], 1e-3, key);
+      assert.equal(firstMismatch("reading", reading, expected, 1e-3), null);
     });
   });
   assert.equal(tf.memory().numTensors, tensors);
@@ -54,6 +57,15 @@ Deno.test("the shipped model hears the same 30 dB quieter, and no pour in silenc
   const quiet = hear(samples.map((x) => x / 32));
   hear(samples).forEach(({ fill }, i) => assertNear(quiet[i].fill, fill, 0.002));
   assert.ok(hear(new Float32Array(32000)).every(({ pouring }) => pouring < 0.1));
+});
+
+Deno.test("a content that was heard only in simulation gets a wider interval, and the same fill", () => {
+  const { samples } = pourSound(3);
+  const [water, milk] = [CONTENTS.water, CONTENTS.milk].map((content) =>
+    stepThrough(shippedModel.open({ container: null, content }), samples)[20]
+  );
+  assert.equal(milk.fill, water.fill);
+  assertNear((milk.fillHigh - milk.fillLow) / (water.fillHigh - water.fillLow), 1.25, 0.01);
 });
 
 function assertGradients(output, shapes) {

@@ -19,7 +19,10 @@ Deno.test("a model says when it meets another container or content, and not for 
   assert.match(about(container), /trained on simulated water in plastic-cup .* not on water in metal-cup/);
   assert.match(about(own, CONTENTS.rice), /not on rice/);
   assert.ok(about(resized(own, 1.1, 1)));
-  assert.equal(mismatchOf(loadModel("psnn-r"), { container, content: CONTENTS.rice }), null);
+  const aboutAnyCup = (content) => mismatchOf(loadModel("psnn-r"), { container, content });
+  assert.equal(aboutAnyCup(CONTENTS.water), null);
+  assert.match(aboutAnyCup(CONTENTS.rice), /has heard rice only in simulation, so it keeps a wider margin/);
+  assert.match(aboutAnyCup({ name: "oil" }), /has never heard oil/);
 });
 
 Deno.test("each shipped paper model steers the default pour from its own inputs, with either stop", async () => {

@@ -6,7 +6,7 @@ import { loadModel } from "../../models/store.ts";
 import { decodeInTurn } from "../devices/decode.ts";
 import { FfmpegMissingError } from "../devices/ffmpeg.ts";
 import { InputError } from "../errors.ts";
-import type { MessageOf, Target } from "../messages.ts";
+import type { Description, MessageOf, Target } from "../messages.ts";
 import { round } from "../numbers.ts";
 import type { Container } from "../physics/container.ts";
 import { type Content, CONTENTS } from "../physics/contents.ts";
@@ -35,6 +35,24 @@ export interface Hearing {
 
 type Heard = MessageOf<"level">;
 
+function descriptionFields(heard: Description): object {
+  return {
+    flow_ml_per_s: round(heard.flowMlPerS, 1),
+    time_to_full_s: heard.timeToFullS && round(heard.timeToFullS, 1),
+    capacity_ml: Math.round(heard.capacityMl),
+    top_mm: Math.round(heard.topMm),
+    bottom_mm: Math.round(heard.bottomMm),
+    height_mm: Math.round(heard.heightMm),
+    shape: heard.shape,
+    content: heard.content,
+  };
+}
+
+function descriptionLine({ content, shape, capacityMl, topMm, heightMm }: Description): string {
+  return `It sounds like ${content} in a ${shape} of about ${10 * Math.round(capacityMl / 10)} ml, ` +
+    `${Math.round(heightMm)} mm deep and ${Math.round(topMm)} mm across its mouth.`;
+}
+
 function jsonLine(file: string, { endS, level }: Heard, stop: boolean | undefined): string {
   return JSON.stringify({
     file,
@@ -44,16 +62,19 @@ function jsonLine(file: string, { endS, level }: Heard, stop: boolean | undefine
     fill_low: round(level.fillLow, 4),
     fill_high: round(level.fillHigh, 4),
     headspace_mm: round(level.headspaceMm, 1),
+    ...level.description && descriptionFields(level.description),
     stop,
   });
 }
 
 function textLine({ endS, level }: Heard, stop: boolean | undefined): string {
   const interval = `(${Math.round(100 * level.fillLow)} to ${percent(level.fillHigh)})`;
+  const { flowMlPerS = 0, timeToFullS } = level.description ?? {};
   return `${endS.toFixed(1).padStart(7)} s  ${level.pouring ? "pouring" : "quiet  "}  ${bar(level.fill)} ` +
     `${percent(level.fill).padStart(5)} ${interval.padEnd(14)} ${
       level.headspaceMm.toFixed(0).padStart(3)
     } mm to the rim` +
+    (timeToFullS ? `  ${flowMlPerS.toFixed(0).padStart(3)} ml/s, full in ${timeToFullS.toFixed(0)} s` : "") +
     (stop ? "  <- stop here" : "");
 }
 
@@ -77,7 +98,7 @@ export async function report(hearing: Hearing, options: ListenOptions): Promise<
   const model = loadModel(options.model);
   const scene = listeningScene(model, hearing.hasStandInShape ? null : container, content);
 
-  const mismatch = options.container && mismatchOf(model, scene);
+  const mismatch = (options.container || !model.trainedFor) && mismatchOf(model, scene);
   if (mismatch) console.error(`warning: ${mismatch}`);
 
   const terminal = new Terminal();
@@ -87,7 +108,9 @@ export async function report(hearing: Hearing, options: ListenOptions): Promise<
     let windows = 0;
     let windowsAtTarget = 0;
     let hasStopped = false;
+    let description: Description | undefined;
     const lineOf = (heard: Heard): string => {
+      description = heard.level.description;
       windowsAtTarget = heard.level.pouring && heard.level.fill >= (stopFill ?? Infinity) ? windowsAtTarget + 1 : 0;
       const isStop = !hasStopped && windowsAtTarget === windowsToStop;
       hasStopped ||= isStop;
@@ -103,6 +126,7 @@ export async function report(hearing: Hearing, options: ListenOptions): Promise<
         if (terminal.isClosed) return 1;
       }
       if (!windows) throw new InputError(`${file} has under 0.2 s of sound. Give a longer recording.`);
+      if (description && !options.json) terminal.print(descriptionLine(description));
       if (options.to && !hasStopped && !options.json) terminal.print("The target was not reached.");
     } catch (error) {
       if (!(error instanceof InputError) || error instanceof FfmpegMissingError) throw error;

@@ -1,7 +1,7 @@
 import { basename, join } from "node:path";
 import type { MethodName, Task } from "../../models/kinds.ts";
 import { METHODS } from "../../models/paper.ts";
-import { holdsModel, readModel, sha256 } from "../../models/store.ts";
+import { holdsModel, readModel, sha256, type StoredModel } from "../../models/store.ts";
 import { InputError } from "../errors.ts";
 import { round } from "../numbers.ts";
 import { type Backend, useTrainingBackend } from "../training/backend.ts";
@@ -69,6 +69,12 @@ function chosenPours({ data, only = {}, pours: most, seed }: TrainOptions): List
   return pours.filter((pour) => !spare.has(pour));
 }
 
+function modelToAdapt(name: string): StoredModel & { heardContents: string[] } {
+  const model = readModel(name);
+  if (model.network.architecture === "psnn-r") return { ...model, heardContents: model.network.heardContents };
+  throw new InputError(`${model.dir} is one of the paper's models, which learn from nothing. Use --from psnn-r.`);
+}
+
 function psnnRPlan(options: TrainOptions): Plan {
   const { model, data, only = {}, seed, task = "fill", noise: noisePaths = [] } = options;
   refuse(options, ["epochs", "rates", "window", "silence", "leadIn"]);
@@ -76,10 +82,7 @@ function psnnRPlan(options: TrainOptions): Plan {
   if (task !== "fill") throw new InputError(`psnn-r learns fill. Use --task fill, or --model psnn-a for ${task}.`);
   const needing = (["only", "pours", "from"] as const).find((name) => options[name]);
   if (needing && !data) throw new InputError(`--${needing} is for recorded pours. Give --data DIR too.`);
-  const from = options.from ? readModel(options.from) : null;
-  if (from && from.network.architecture !== "psnn-r") {
-    throw new InputError(`${from.dir} is one of the paper's models, which learn from nothing. Use --from psnn-r.`);
-  }
+  const from = options.from ? modelToAdapt(options.from) : undefined;
   const usual = from ? ADAPTING : FROM_NOTHING;
   const { steps = usual.steps, simulated: simulatedPours = usual.simulated } = options;
   const pours = data ? readAll(trainablePours(chosenPours(options), only)) : [];
@@ -102,7 +105,7 @@ function psnnRPlan(options: TrainOptions): Plan {
     material: `${pours.length} recorded and ${simulatedPours} simulated pours${
       from ? `, starting from ${from.name}` : ""
     }`,
-    course: () => psnnRCourse({ pours, noisePaths, simulatedPours, steps, seed, from: from?.weights }),
+    course: () => psnnRCourse({ pours, noisePaths, simulatedPours, steps, seed, from }),
   };
 }
 

@@ -2,7 +2,10 @@ import type { SourceBelief } from "../messages.ts";
 import type { Correction, Kalman } from "./kalman.ts";
 
 /** A model that misjudges one window misjudges the next ones alike, for about this long. */
-export const EAR_ERROR_MEMORY_S = 6;
+export const ERROR_MEMORY_S = 6;
+
+/** The ways in which a model tells the level. Each errs on its own. */
+export type Sense = "ear" | "eye";
 
 /** What a container is taken to have held before the pour. */
 export interface StartGuess {
@@ -28,7 +31,7 @@ export interface AmountFilter {
   readonly source: SourceBelief | null;
   tick(tiltDeg: number): void;
   weigh(pouredMl: number, spreadMl: number, ageS: number): Correction;
-  hear(containedMl: number, spreadMl: number, ageS: number): Correction;
+  sense(sense: Sense, containedMl: number, spreadMl: number, ageS: number): Correction;
   hearQuiet(): void;
   /** What would still pour if told to stop now, with `comingDeg` of earlier commands yet to take effect. */
   stillToLandMl(tiltDeg: number, comingDeg: number): number;

@@ -1,7 +1,8 @@
 /** The level by ear alone, with no tilt to go by. */
-import type { Level, Reading, Scene } from "../messages.ts";
+import type { Details, Level, Reading, Scene } from "../messages.ts";
 import { clamp } from "../numbers.ts";
 import { headspaceMm } from "../physics/container.ts";
+import { describe } from "./description.ts";
 
 export const isHeardPouring = (reading: Reading): boolean => reading.pouring > 0.5;
 
@@ -12,10 +13,20 @@ export class EarEstimator {
   /** Null until something has been poured. */
   #level: Level | null = null;
   #quietWindows = 0;
+  /** From the last window of pouring. */
+  #details: Details | undefined;
 
   constructor(private readonly scene: Scene) {}
 
   hear(reading: Reading): Level {
+    const level = this.#levelAfter(reading);
+    if (level.pouring) this.#details = reading.details;
+    return this.#details
+      ? { ...level, description: describe(this.#details, level.pouring, this.scene.container) }
+      : level;
+  }
+
+  #levelAfter(reading: Reading): Level {
     const pouring = isHeardPouring(reading);
     this.#quietWindows = pouring ? 0 : this.#quietWindows + 1;
     if (this.#level && this.#quietWindows > FADING_WINDOWS) return { ...this.#level, pouring };

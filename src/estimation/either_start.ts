@@ -4,7 +4,7 @@
  */
 import type { SourceBelief } from "../messages.ts";
 import { sigmoid } from "../numbers.ts";
-import type { AmountFilter, Amounts, StartGuess } from "./amount_filter.ts";
+import type { AmountFilter, Amounts, Sense, StartGuess } from "./amount_filter.ts";
 import type { Correction } from "./kalman.ts";
 
 const PREFILLED = { odds: 0.03, fill: 0.3, spread: 0.15 };
@@ -55,14 +55,16 @@ export class EitherStart implements AmountFilter {
     return this.#empty.weigh(pouredMl, spreadMl, ageS);
   }
 
-  hear(containedMl: number, spreadMl: number, ageS: number): Correction {
+  sense(sense: Sense, containedMl: number, spreadMl: number, ageS: number): Correction {
     // The filters take a model's error to be slow, and so learn little from its insisting. But it has itself weighed
     // the chance of an empty start, and each window in which it rules that out counts.
     const { amounts } = this.#empty;
     if (containedMl - amounts.containedMl > RULED_OUT_SPREADS * Math.hypot(spreadMl, amounts.containedSpreadMl)) {
       this.#logOdds += RULED_OUT_LOG_ODDS;
     }
-    const [empty, prefilled] = [this.#empty, this.#prefilled].map((filter) => filter.hear(containedMl, spreadMl, ageS));
+    const [empty, prefilled] = [this.#empty, this.#prefilled].map((filter) =>
+      filter.sense(sense, containedMl, spreadMl, ageS)
+    );
     this.#logOdds += prefilled.logLikelihood - empty.logLikelihood;
     return this.#believed === this.#empty ? empty : prefilled;
   }

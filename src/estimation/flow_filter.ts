@@ -10,16 +10,18 @@ import {
   type AmountFilter,
   type Amounts,
   amountsOf,
-  EAR_ERROR_MEMORY_S,
+  ERROR_MEMORY_S,
   POURED_ML,
+  type Sense,
   START_ML,
   type StartGuess,
 } from "./amount_filter.ts";
 import { type Correction, Kalman, type Vector } from "./kalman.ts";
 
-/** The rest of the state. Ratios are kept as logarithms; the ear's error is in units of its own stated spread. */
-const [HELD_ML, LOG_SIZE, LOG_LIP, EAR_ERROR, EXTRA_SCALE_LAG_S] = [2, 3, 4, 5, 6];
-const NUDGES = [0.05, 0.05, 0.05, 0.001, 0.001, 0.001, 0.005];
+/** The rest of the state. Ratios are kept as logarithms; a sense's error is in units of its own stated spread. */
+const [HELD_ML, LOG_SIZE, LOG_LIP, EXTRA_SCALE_LAG_S] = [2, 3, 4, 7];
+const ERROR = { ear: 5, eye: 6 };
+const NUDGES = [0.05, 0.05, 0.05, 0.001, 0.001, 0.001, 0.001, 0.005];
 /** A stream that has started runs on down to about this head. */
 const PARTING_HEAD_MM = 1;
 const FORECAST_STEP_S = 0.03;
@@ -51,12 +53,13 @@ export class FlowFilter implements AmountFilter {
     const lip = lipAt(setup, tiltDeg);
     const doubtMl = Math.hypot(lip.retainedMl - lipAt(setup, tiltDeg + doubtDeg).retainedMl, lip.mlPerMm);
     const heldMl = lip.retainedMl + BREAKING_HEAD_MM * lip.mlPerMm;
-    this.#kalman = new Kalman([0, start.ml, heldMl, 0, 0, 0, 0], [
+    this.#kalman = new Kalman([0, start.ml, heldMl, 0, 0, 0, 0, 0], [
       0.3,
       start.spreadMl,
       doubtMl,
       setup.source ? 0.1 : 0.5,
       0.3,
+      1,
       1,
       0.12,
     ], NUDGES);
@@ -79,20 +82,22 @@ export class FlowFilter implements AmountFilter {
   tick(tiltDeg: number): void {
     const moment = this.#momentAt(tiltDeg, this.#kalman.state, this.#now);
     if (this.#moments.push(moment) > 2 / TICK_S) this.#moments.shift();
-    const earKept = Math.exp(-TICK_S / EAR_ERROR_MEMORY_S);
+    const kept = Math.exp(-TICK_S / ERROR_MEMORY_S);
     const flow = flowOf(this.#kalman.state, moment);
     // No source is quite a cylinder, and a grain leaves it in bursts.
     const roughness = this.setup.content.reposeDeg ? 6 : 1;
     this.#kalman.predict((state) => {
       drain(state, moment, TICK_S);
-      state[EAR_ERROR] *= earKept;
+      state[ERROR.ear] *= kept;
+      state[ERROR.eye] *= kept;
     }, [
       0.02 * flow * roughness * TICK_S,
       0,
       (0.2 + 0.3 * flow) * roughness * TICK_S,
       0,
       0.002 * TICK_S,
-      1 - earKept ** 2,
+      1 - kept ** 2,
+      1 - kept ** 2,
       0,
     ]);
   }
@@ -101,11 +106,11 @@ export class FlowFilter implements AmountFilter {
     return this.#correct(pouredMl, spreadMl, (state) => this.#pouredAgo(state, ageS + state[EXTRA_SCALE_LAG_S]));
   }
 
-  hear(containedMl: number, spreadMl: number, ageS: number): Correction {
+  sense(sense: Sense, containedMl: number, spreadMl: number, ageS: number): Correction {
     return this.#correct(
       containedMl,
       0.7 * spreadMl,
-      (state) => state[START_ML] + this.#pouredAgo(state, ageS) + spreadMl * state[EAR_ERROR],
+      (state) => state[START_ML] + this.#pouredAgo(state, ageS) + spreadMl * state[ERROR[sense]],
     );
   }
 

@@ -6,14 +6,16 @@ import {
   type AmountFilter,
   type Amounts,
   amountsOf,
-  EAR_ERROR_MEMORY_S,
+  ERROR_MEMORY_S,
   POURED_ML,
+  type Sense,
   START_ML,
   type StartGuess,
 } from "./amount_filter.ts";
 import { type Correction, Kalman } from "./kalman.ts";
 
-const [FLOW_ML_PER_S, EAR_ERROR] = [2, 3];
+const FLOW_ML_PER_S = 2;
+const ERROR = { ear: 3, eye: 4 };
 /** People take about this long over a container, whatever its size. */
 const USUAL_POUR_S = 9;
 
@@ -26,10 +28,11 @@ export class HandFilter implements AmountFilter {
   constructor(private readonly setup: Setup, start: StartGuess) {
     const holdsMl = capacityMl(setup.container);
     const usual = this.#usualMlPerS = holdsMl / USUAL_POUR_S;
-    this.#kalman = new Kalman([0, start.ml, usual, 0], [0.03 * holdsMl, start.spreadMl, 0.6 * usual, 1], [
+    this.#kalman = new Kalman([0, start.ml, usual, 0, 0], [0.03 * holdsMl, start.spreadMl, 0.6 * usual, 1, 1], [
       0.1,
       0.1,
       0.1,
+      0.001,
       0.001,
     ]);
   }
@@ -45,12 +48,13 @@ export class HandFilter implements AmountFilter {
   }
 
   tick(): void {
-    const earKept = Math.exp(-TICK_S / EAR_ERROR_MEMORY_S);
+    const kept = Math.exp(-TICK_S / ERROR_MEMORY_S);
     const share = this.#isQuiet ? 0 : 1;
     this.#kalman.predict((state) => {
       state[POURED_ML] += share * state[FLOW_ML_PER_S] * TICK_S;
-      state[EAR_ERROR] *= earKept;
-    }, [0, 0, (0.3 * this.#usualMlPerS) ** 2 * TICK_S, 1 - earKept ** 2]);
+      state[ERROR.ear] *= kept;
+      state[ERROR.eye] *= kept;
+    }, [0, 0, (0.3 * this.#usualMlPerS) ** 2 * TICK_S, 1 - kept ** 2, 1 - kept ** 2]);
   }
 
   weigh(pouredMl: number, spreadMl: number, ageS: number): Correction {
@@ -62,10 +66,10 @@ export class HandFilter implements AmountFilter {
     );
   }
 
-  hear(containedMl: number, spreadMl: number, ageS: number): Correction {
-    this.#isQuiet = false;
+  sense(sense: Sense, containedMl: number, spreadMl: number, ageS: number): Correction {
+    if (sense === "ear") this.#isQuiet = false;
     const expect = (state: Float64Array): number =>
-      state[START_ML] + state[POURED_ML] - ageS * state[FLOW_ML_PER_S] + 0.5 * spreadMl * state[EAR_ERROR];
+      state[START_ML] + state[POURED_ML] - ageS * state[FLOW_ML_PER_S] + 0.5 * spreadMl * state[ERROR[sense]];
     return this.#kalman.correct(containedMl, 0.7 * spreadMl, expect);
   }
 

@@ -2,7 +2,6 @@
 import type { DeviceStatus, MessageOf, Reading, Scene, Tilt, Window } from "../messages.ts";
 import { TICK_S, WINDOW_SAMPLES } from "../units.ts";
 import { type Condition, CONDITIONS, type Part, type Reaction } from "./conditions.ts";
-import { isHeardPouring } from "./ear.ts";
 
 export type Alarm = MessageOf<"warning" | "fault">;
 
@@ -15,15 +14,17 @@ const WINDOWS_TO_RAISE = {
   "scale-stalled": 7,
 } as const;
 const MOST_UNANSWERED_WINDOWS = 3;
-const CLUELESS_WIDTH = 0.78;
-/** Once the flow has begun, the tilt can carry the estimate for a while. */
-const MOST_CLUELESS_WINDOWS = { searching: 3, flowing: 8 };
 const MOST_CLIPPED_SHARE = 0.15;
 /** A slow scale or a phone's stream may be late by a second; nothing sound is early. */
 const STAMP_AGE_S = [-0.25, 1.5];
 /** The arm should be where it was told to be at some time this recently. */
 const SLOWEST_ARM_S = 0.9;
 const ASTRAY_DEG = 3;
+
+const isFinite = (value: unknown): boolean =>
+  typeof value === "object"
+    ? Object.values(value!).every(isFinite)
+    : value === undefined || Number.isFinite(Number(value));
 
 export class Health {
   readonly #working: Set<Part>;
@@ -32,8 +33,6 @@ export class Health {
   #alarms: Alarm[] = [];
   #hasFault = false;
   #unansweredWindows = 0;
-  #hasKnownLevel = false;
-  #cluelessWindows = 0;
   #lastPixels: Uint8Array | null = null;
 
   constructor(private readonly scene: Scene) {
@@ -92,19 +91,7 @@ export class Health {
 
   onReading(reading: Reading): void {
     this.#unansweredWindows--;
-    if (!Object.values(reading).map(Number).every(Number.isFinite)) {
-      this.raise("model-failed", "its answer is not a number");
-    }
-  }
-
-  /** An ear that alone steers an arm must keep some idea of the level, if it ever had one. */
-  onLoneReading(reading: Reading, hasFlowBegun: boolean): void {
-    const intervalWidth = reading.fillHigh - reading.fillLow;
-    this.#hasKnownLevel ||= intervalWidth < CLUELESS_WIDTH;
-    this.#cluelessWindows = this.#hasKnownLevel && intervalWidth >= CLUELESS_WIDTH && !isHeardPouring(reading)
-      ? this.#cluelessWindows + 1
-      : 0;
-    if (this.#cluelessWindows > MOST_CLUELESS_WINDOWS[hasFlowBegun ? "flowing" : "searching"]) this.raise("model-lost");
+    if (!isFinite(reading)) this.raise("model-failed", "its answer is not a number");
   }
 
   onCommand(tiltDeg: number): void {

@@ -1,17 +1,16 @@
 /** Every belief about a pour: when the flow began, how much has gone, what is still to come, and whom to trust. */
-import type { Cue, Estimate, Level, Reading, Setup, Tilt, View, Weight, Window } from "../messages.ts";
+import type { Cue, Estimate, Level, MessageOf, Reading, Seen, Setup, Tilt, View, Weight, Window } from "../messages.ts";
 import { clamp } from "../numbers.ts";
 import { capacityMl, headspaceMm } from "../physics/container.ts";
 import { fallTimeS } from "../physics/source.ts";
 import { isLevel } from "../physics/target.ts";
 import { WINDOW_S } from "../units.ts";
-import { type Amounts, POURED_ML } from "./amount_filter.ts";
-import { isHeardPouring } from "./ear.ts";
-import { EitherStart } from "./either_start.ts";
-import { FlowFilter } from "./flow_filter.ts";
-import { HandFilter } from "./hand_filter.ts";
+import { type Amounts, POURED_ML, type Sense } from "./amount_filter.ts";
+import { EarWatch, isUseful, type Verdict, widthOf } from "./ear_watch.ts";
 import { Health } from "./health.ts";
 import { Masking } from "./masking.ts";
+import { NoticedFlow } from "./noticed_flow.ts";
+import { type Fullness, fullnessOf } from "./rim.ts";
 import { ScaleWatch } from "./scale_watch.ts";
 import { TiltHistory } from "./tilt_history.ts";
 import { UnseenFlow } from "./unseen_flow.ts";
@@ -20,48 +19,24 @@ import { UnseenFlow } from "./unseen_flow.ts";
 export const INTERVAL_SPREADS = 3.29;
 /** Less than this is no flow worth waiting for. */
 const TRICKLE_ML_PER_S = 0.5;
-/** Windows of pouring that make a first flow certain by ear, and of quiet that show it was some other sound. */
-const CONFIRMING_WINDOWS = 5;
-const REFUTING_WINDOWS = 4;
-/** The level is kept this many standard deviations below the rim. */
-const RIM_SPREADS = 2.3;
-const FULL_TO_RIM = 0.08;
-/** A model whose interval is this wide has lost the pour, and the middle of it means nothing. */
-const LOST_WIDTH = 0.62;
-/** A chance of pouring that counts once it lasts. */
-const FAINT = 0.25;
 const NOTHING: Amounts = { pouredMl: 0, pouredSpreadMl: 0, containedMl: 0, containedSpreadMl: 0 };
-
-/** A flow that has been noticed, and what speaks for and against its being real. */
-interface Flow {
-  filter: EitherStart;
-  /** All of it, by the tilt alone. */
-  byTilt: UnseenFlow;
-  beganAtS: number;
-  pouringWindows: number;
-  quietWindows: number;
-  /** The most that the scale has shown. */
-  weighedG: number;
-}
-
-const isConfirmed = (flow: Flow): boolean => flow.weighedG > 0 || flow.pouringWindows >= CONFIRMING_WINDOWS;
 
 export class PourEstimator {
   readonly health: Health;
-  views: { model?: View; scale?: View } = {};
+  views: MessageOf<"level">["views"] = {};
   readonly #holdsMl: number;
   readonly #fallS: number;
   readonly #tilts = new TiltHistory();
   readonly #scale: ScaleWatch;
+  readonly #ear = new EarWatch();
   readonly #masking = new Masking();
   readonly #unseen: UnseenFlow;
-  #flow: Flow | null = null;
+  #flow: NoticedFlow | null = null;
   #commandDeg = 0;
   #hasStarted = false;
   #toldToStopAtS = Infinity;
   #levelDb: number | null = null;
   #reading: Reading | null = null;
-  #unsureWindows = 0;
   #heardAtS = -Infinity;
   #busyAtS = 0;
   #notTippedOutAtS = 0;
@@ -145,43 +120,29 @@ export class PourEstimator {
   hear(heard: Reading, endS: number, nowS: number): void {
     this.health.onReading(heard);
     if (!this.health.works("model")) return;
-    const reading = this.#reading = {
-      ...heard,
-      fillLow: Math.max(0, heard.fillLow - (this.setup.content.foamFill ?? 0)),
+    const { lagS, model, content, armLagS } = this.setup;
+    const reading = this.#reading = { ...heard, fillLow: Math.max(0, heard.fillLow - (content.foamFill ?? 0)) };
+    const verdict = this.#ear.judge(reading, this.#canFlow);
+    if (this.#isArmSteeredByEarAlone && this.#ear.isLost(this.#flow !== null)) this.health.raise("model-lost");
+    const ageS = nowS - endS + this.#fallS;
+    const earAgeS = ageS + Math.max(0, ...model!.inputs.map((sensor) => lagS[sensor]));
+    const isPouring = verdict.isPouring && this.#canFlow && nowS <= this.#toldToStopAtS + armLagS;
+    if (isPouring) {
+      const { suspectedS } = verdict;
+      this.#flow ??= this.#flowSince(nowS - earAgeS - 0.8 * WINDOW_S - 0.7 * suspectedS, 0.12 + 0.4 * suspectedS, nowS);
+      this.#flow.pouringWindows++;
+    } else this.#hearQuiet(verdict);
+    const counts = isPouring && nowS < this.#toldToStopAtS;
+    const seen = this.health.works("camera") ? reading.seen : undefined;
+    this.views = {
+      ...this.views,
+      model: this.#sense("ear", reading, earAgeS, counts),
+      eye: seen && this.#sense("eye", seen, ageS + lagS.camera, this.#flow !== null),
     };
-    const { lagS, model, content: { densityGPerMl } } = this.setup;
-    const leftLipAtS = endS - Math.max(0, ...model!.inputs.map((sensor) => lagS[sensor])) - this.#fallS;
-    const width = reading.fillHigh - reading.fillLow;
-    const containedMl = reading.fill * this.#holdsMl;
-    const spreadMl = this.#holdsMl * Math.max(0.02, width / INTERVAL_SPREADS);
-    if (this.#isArmSteeredByEarAlone) this.health.onLoneReading(reading, this.#flow !== null);
-    let weight = 0;
-    const isLastingDoubt = reading.pouring > FAINT && this.#unsureWindows >= 4;
-    const hasStopped = nowS > this.#toldToStopAtS + this.setup.armLagS;
-    if (hasStopped || (!isHeardPouring(reading) && !isLastingDoubt)) this.#hearQuiet();
-    else if (this.#canFlow) {
-      // A faint pour is suspected for some windows before it is believed.
-      const unsureS = WINDOW_S * Math.min(8, this.#unsureWindows);
-      const flow = this.#flow ??= this.#flowSince(
-        leftLipAtS - 0.8 * WINDOW_S - 0.7 * unsureS,
-        0.12 + 0.4 * unsureS,
-        nowS,
-      );
-      flow.pouringWindows++;
-      if (width < LOST_WIDTH && nowS < this.#toldToStopAtS) {
-        weight = flow.filter.hear(containedMl, spreadMl, nowS - leftLipAtS).gains[POURED_ML];
-      }
-    }
-    this.#unsureWindows = reading.pouring > 0.1 && this.#canFlow ? this.#unsureWindows + 1 : 0;
-    // Once a flow has begun, a faint sound is enough to show that it goes on.
-    if (this.#flow && reading.pouring > FAINT) {
+    if (this.#flow && verdict.isFaintlyPouring) {
       this.#heardAtS = nowS;
       if (!this.health.works("scale")) this.#unseen.vouch(this.#flow.filter.source);
     }
-    this.views = {
-      ...this.views,
-      model: { amountG: containedMl * densityGPerMl, spreadG: spreadMl * densityGPerMl, weight },
-    };
   }
 
   tick(nowS: number): Estimate {
@@ -189,9 +150,8 @@ export class PourEstimator {
     const filter = this.#flow?.filter;
     const tiltDeg = this.#tilts.deg;
     this.#tilts.tick();
-    filter?.tick(tiltDeg);
+    this.#flow?.tick(tiltDeg);
     this.#unseen.tick(tiltDeg);
-    this.#flow?.byTilt.tick(tiltDeg);
     this.#stillToLandMl = filter?.stillToLandMl(tiltDeg, this.#commandDeg - tiltDeg) ?? 0;
     const flowMlPerS = filter?.flowMlPerS ?? 0;
     if (flowMlPerS > TRICKLE_ML_PER_S || this.#stillToLandMl > 0.1) this.#busyAtS = nowS;
@@ -199,7 +159,7 @@ export class PourEstimator {
     const hasScale = this.health.works("scale");
     const catchUpS = hasScale ? 0.5 + 1.5 * lagS.scale : this.#fallS + WINDOW_S;
     const isSettled = nowS - this.#busyAtS > catchUpS;
-    const isUnaccounted = this.#flow !== null && isConfirmed(this.#flow) &&
+    const isUnaccounted = this.#flow !== null && this.#flow.isConfirmed &&
       (hasScale
         ? this.#unseen.isTooMuchUnweighed(this.#holdsMl - this.#amounts.containedMl)
         : this.#unseen.isTooMuchUnheard(this.#holdsMl));
@@ -238,23 +198,13 @@ export class PourEstimator {
     };
   }
 
-  /** The model says that the container is full, or it may be once what is on its way has landed. */
-  get isFull(): boolean {
-    const { content: { fullFill }, target, stopRule } = this.setup;
-    const reading = this.health.works("model") ? this.#reading : null;
-    // The model's plain word ends the paper's tasks. Otherwise it overrules the tilt or the scale only when it is sure.
-    const isTakenAtItsWord = !this.health.works("scale") && (target.unit === "full" || stopRule === "paper");
-    const readFill = reading?.[isTakenAtItsWord ? "fill" : "fillLow"] ?? 0;
-    const { containedMl, containedSpreadMl } = this.#flow?.filter.cautiousAmounts ?? NOTHING;
-    const fill = (containedMl + this.#stillToLandMl) / this.#holdsMl;
-    const highestFill = fill + RIM_SPREADS * containedSpreadMl / this.#holdsMl;
-    // A model that is confidently wrong can talk the filter down, but cannot talk down the source's own shape.
-    const tiltFill = this.setup.source && !this.health.works("scale")
-      ? (this.#flow?.byTilt.ml ?? 0) / this.#holdsMl
-      : 0;
-    return reading?.isFull === true || tiltFill >= fullFill + FULL_TO_RIM / 2 || readFill >= fullFill ||
-      fill >= fullFill ||
-      highestFill >= fullFill + FULL_TO_RIM;
+  get fullness(): Fullness {
+    return fullnessOf(this.setup, {
+      reading: this.health.works("model") ? this.#reading : null,
+      flow: this.#flow,
+      stillToLandMl: this.#stillToLandMl,
+      hasScale: this.health.works("scale"),
+    });
   }
 
   get #amounts(): Amounts {
@@ -272,11 +222,23 @@ export class PourEstimator {
     return pourer === "robot" && !this.health.works("scale") && model!.inputs.includes("mic");
   }
 
-  #hearQuiet(): void {
+  /** Lets one sense correct the amount, by as much as it is sure. */
+  #sense(sense: Sense, level: Seen, ageS: number, counts: boolean): View {
+    const { densityGPerMl } = this.setup.content;
+    const containedMl = level.fill * this.#holdsMl;
+    const spreadMl = this.#holdsMl * Math.max(0.02, widthOf(level) / INTERVAL_SPREADS);
+    const correction = counts && isUseful(level) ? this.#flow!.filter.sense(sense, containedMl, spreadMl, ageS) : null;
+    return {
+      amountG: containedMl * densityGPerMl,
+      spreadG: spreadMl * densityGPerMl,
+      weight: correction?.gains[POURED_ML] ?? 0,
+    };
+  }
+
+  #hearQuiet({ isFaintlyPouring }: Verdict): void {
     const flow = this.#flow;
-    if (flow && !isConfirmed(flow) && this.#reading!.pouring <= FAINT && ++flow.quietWindows >= REFUTING_WINDOWS) {
-      this.#forgetFlow();
-    }
+    if (flow && !isFaintlyPouring) flow.quietWindows++;
+    if (flow?.isRefuted) this.#forgetFlow();
     if (this.health.works("scale")) return;
     flow?.filter.hearQuiet();
     if (flow || this.#levelDb === null || !this.#hasStarted || !this.#isArmSteeredByEarAlone) return;
@@ -284,21 +246,10 @@ export class PourEstimator {
     if (this.#masking.isCertain) this.health.raise("too-loud");
   }
 
-  /** The first flow is noticed late, so the filter starts back then and catches up. */
-  #flowSince(beganAtS: number, doubtS: number, nowS: number): Flow {
-    const { setup } = this;
-    const tiltsDeg = this.#tilts.since(nowS - beganAtS);
-    const doubtDeg = doubtS * this.#tilts.degPerS(nowS - beganAtS);
-    const filter = new EitherStart(
-      this.#holdsMl,
-      (start) =>
-        setup.pourer === "hand" ? new HandFilter(setup, start) : new FlowFilter(setup, start, tiltsDeg[0], doubtDeg),
-    );
-    for (const tiltDeg of tiltsDeg) filter.tick(tiltDeg);
-    this.#unseen.vouch(filter.source);
-    const byTilt = new UnseenFlow(setup);
-    byTilt.vouch(filter.source);
-    return { filter, byTilt, beganAtS, pouringWindows: 0, quietWindows: 0, weighedG: 0 };
+  #flowSince(beganAtS: number, doubtS: number, nowS: number): NoticedFlow {
+    const flow = new NoticedFlow(this.setup, this.#tilts, beganAtS, doubtS, nowS);
+    this.#unseen.vouch(flow.filter.source);
+    return flow;
   }
 
   #forgetFlow(): void {

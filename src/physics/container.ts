@@ -60,6 +60,15 @@ export function mouthMm({ sections }: Container): number {
   return sections[sections.length - 1].topMm;
 }
 
+export const SHAPES = ["cylinder", "cone", "bottle"] as const;
+export type Shape = typeof SHAPES[number];
+
+/** A cone widens towards its mouth by more than a quarter, and a bottle narrows by as much. */
+export function shapeOf(container: Container): Shape {
+  const taper = container.sections[0].bottomMm / mouthMm(container);
+  return taper < 0.8 ? "cone" : taper > 1.25 ? "bottle" : "cylinder";
+}
+
 export function diameterAtMm(container: Container, levelMm: number): number {
   for (const { bottomMm, topMm, heightMm } of container.sections) {
     if (levelMm <= heightMm) return lerp(bottomMm, topMm, levelMm / heightMm);

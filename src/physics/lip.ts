@@ -3,7 +3,7 @@ import type { Setup, SourceBelief } from "../messages.ts";
 import { bisect } from "../numbers.ts";
 import { retainedMl, surfaceMm2, weirFactor } from "./source.ts";
 
-type Told = Pick<Setup, "source" | "content" | "limits">;
+type Told = Pick<Setup, "source" | "content"> & { limits: Pick<Setup["limits"], "maxTiltDeg"> };
 
 /** The source at one tilt. */
 export interface Lip {

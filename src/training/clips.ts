@@ -1,14 +1,17 @@
 /** The stock that `psnn-r`'s training examples are cut from: real and simulated pours, as band power. */
 import { interpolate } from "../numbers.ts";
-import { bottle, type Container, cup, resized } from "../physics/container.ts";
+import { bottle, type Container, cup, resized, type Shape, shapeOf } from "../physics/container.ts";
+import { CONTENT_NAMES, type ContentName } from "../physics/contents.ts";
 import { airModeTablesHz } from "../physics/resonance.ts";
 import { Random } from "../random.ts";
 import { LOG_BANDS } from "../signal/contrasts.ts";
 import { bandPowerOf } from "../signal/spectrogram.ts";
+import { robotPour } from "../simulator/robot_pour.ts";
+import { drawScenario } from "../simulator/scenario.ts";
 import { steadyPour } from "../simulator/steady_pour.ts";
 import { MATERIALS, type Vessel, VESSELS } from "../simulator/vessels.ts";
 import { SAMPLE_RATE_HZ, TICK_S } from "../units.ts";
-import { fillAt, type LabelledPour } from "./pour_set.ts";
+import { fillAt, type LabelledPour, usualContent } from "./pour_set.ts";
 
 export const FRAME_S: number = LOG_BANDS.hopSamples / SAMPLE_RATE_HZ;
 
@@ -20,6 +23,9 @@ export interface Clip {
   startFrame: number;
   endFrame: number;
   container: Container | null;
+  /** Null where it is unknown, or is none that the network names. */
+  shape: Shape | null;
+  content: ContentName | null;
   /** The lowest air resonance at even steps of fill, where the container is known. */
   pitchTableHz: number[] | null;
 }
@@ -36,7 +42,7 @@ export function levelledPower(samples: Float32Array, startFrame = 0, endFrame = 
 
 function clipOf(
   samples: Float32Array,
-  { startS, endS, container }: Pick<LabelledPour, "startS" | "endS" | "container">,
+  { startS, endS, container, content }: Pick<LabelledPour, "startS" | "endS" | "container"> & Pick<Clip, "content">,
   fillAtS: (timeS: number) => number,
 ): Clip {
   const frames = Math.floor(samples.length / LOG_BANDS.hopSamples);
@@ -47,12 +53,15 @@ function clipOf(
     startFrame,
     endFrame,
     container,
+    shape: container && shapeOf(container),
+    content,
     pitchTableHz: container && airModeTablesHz(container, 1)[0],
   };
 }
 
 export function recordedClip(pour: LabelledPour, samples: Float32Array): Clip {
-  return clipOf(samples, pour, (timeS) => fillAt(pour, timeS));
+  const clip = clipOf(samples, { ...pour, content: usualContent(pour.labels.content) }, (s) => fillAt(pour, s));
+  return pour.labels.shape?.toLowerCase() === "bottle" ? { ...clip, shape: "bottle" } : clip;
 }
 
 /** One of the paper's containers in another size, or a cup, glass, flask or bottle of any usual proportions. */
@@ -81,7 +90,33 @@ export function simulatedClip(seed: number, index: number): Clip {
   const { samples, fill, endS } = steadyPour(random, vessel, content, random.logBetween(6, 28), misses);
   return clipOf(
     samples,
-    { startS: 0, endS, container: misses ? null : vessel.container },
+    { startS: 0, endS, container: misses ? null : vessel.container, content },
+    (s) => interpolate(fill, s / TICK_S - 1),
+  );
+}
+
+/** Far from any seed that a user or a figure gives a trial. */
+const FIRST_WORLD_SEED = 2 ** 40;
+
+export function robotClip(seed: number, index: number): Clip {
+  const random = new Random(seed, `training robot ${index}`);
+  const container = random.chance(0.6) ? "random" : anyVessel(random);
+  const wish = { to: { unit: "full" }, container, content: random.pick(CONTENT_NAMES) } as const;
+  const kind = random.chance(0.3) ? "cup-prefilled" : random.chance(0.12) ? "loud-noise" : null;
+  const scenario = drawScenario(wish, FIRST_WORLD_SEED + random.integer(0, 2 ** 31));
+  const { samples, fill } = robotPour(random, {
+    ...scenario,
+    ...kind && { fault: { kind, atS: random.between(0, 12) } },
+  });
+  const [first, last] = [fill.findLastIndex((each) => each === fill[0]), fill.indexOf(fill.at(-1)!)];
+  return clipOf(
+    samples,
+    {
+      startS: last ? first * TICK_S : 0,
+      endS: (last || fill.length) * TICK_S,
+      container: scenario.vessel.container,
+      content: wish.content,
+    },
     (s) => interpolate(fill, s / TICK_S - 1),
   );
 }

@@ -1,16 +1,18 @@
 /** Makes each training example anew: a retimed pour, in another size of container, room and microphone. */
 import { clamp, interpolate, powerOfDb } from "../numbers.ts";
-import { type Container, headspaceMm, resized } from "../physics/container.ts";
+import { headspaceMm, resized } from "../physics/container.ts";
 import { Drift, type Random } from "../random.ts";
 import { FRAMES_PER_WINDOW, LOG_BANDS } from "../signal/contrasts.ts";
 import { bandCentreHz } from "../signal/spectrogram.ts";
 import { type Clip, FRAME_S } from "./clips.ts";
-import { type Moment, retimed } from "./pacing.ts";
+import { asPoured, type Moment, retimed } from "./pacing.ts";
 
 export interface Stock {
   /** Real pours, container by container. */
   recorded: Clip[][];
   simulated: Clip[];
+  /** Simulated too, and whole: with their room and their motors. */
+  robots: Clip[];
   recordedNoises: Float32Array[];
   madeUpNoises: Float32Array[];
   hiss: Float32Array;
@@ -22,19 +24,24 @@ export interface Label {
   fill: number;
   /** The share of the window in which something flows. */
   pouring: number;
+  /** Null unless it flows throughout the window. */
+  fillPerS: number | null;
   headspaceMm: number | null;
   pitchHz: number | null;
 }
 
-export interface Example {
+export interface Example extends Pick<Clip, "container" | "shape" | "content" | "pitchTableHz"> {
   power: Float32Array;
   labels: Label[];
-  container: Container | null;
+  startFill: number;
+  isRobot: boolean;
 }
 
 const BANDS = LOG_BANDS.bands;
 const BAND_RATIO = bandCentreHz(LOG_BANDS, 1) / bandCentreHz(LOG_BANDS, 0);
-const SIMULATED_SHARE = 0.55;
+const ROBOT_SHARE = 0.3;
+/** Of the rest. */
+const SIMULATED_SHARE = 0.42;
 const NO_POUR_SHARE = 0.08;
 
 /** Containers with few pours come up more often than their share, but not as often as those with many. */
@@ -136,19 +143,23 @@ function compress(random: Random, power: Float32Array): void {
 export function makeExample(random: Random, stock: Stock, windows: number): Example {
   const frames = windows * FRAMES_PER_WINDOW;
   const power = new Float32Array(frames * BANDS);
-  const clip = pickClip(random, stock);
-  const hasPour = !random.chance(NO_POUR_SHARE);
+  const isRobot = stock.robots.length > 0 && random.chance(ROBOT_SHARE);
+  const clip = isRobot ? random.pick(stock.robots) : pickClip(random, stock);
+  const hasPour = isRobot || !random.chance(NO_POUR_SHARE);
   const silence: Moment = { frame: null, gain: 0, fill: 0, isPouring: false };
-  const moments = hasPour ? retimed(random, clip, frames) : new Array<Moment>(frames).fill(silence);
+  const moments = hasPour
+    ? (isRobot ? asPoured : retimed)(random, clip, frames)
+    : new Array<Moment>(frames).fill(silence);
   // A smaller container of the same shape makes the same sound, higher.
-  const { mostShiftBands = 6 } = stock;
+  const mostShiftBands = isRobot ? 2 : stock.mostShiftBands ?? 6;
   const shift = random.integer(-mostShiftBands, mostShiftBands);
   const pitchRatio = BAND_RATIO ** shift;
   const container = clip.container && resized(clip.container, 1 / pitchRatio, 1 / pitchRatio);
   addPour(random, power, clip, moments, shift);
 
   // One example in twenty has digital silence around its pour, as an edited file or a gated microphone does.
-  if (!hasPour || !random.chance(0.05)) {
+  // A robot's has a room of its own.
+  if (!hasPour || !random.chance(isRobot ? 0.75 : 0.05)) {
     addNoise(random, power, stock.hiss, random.between(-70, -35), false);
     for (let layers = random.pick(hasPour ? [0, 0, 1, 1, 1, 2] : [1, 1, 2]); layers > 0; layers--) {
       const noises = stock.recordedNoises.length && random.chance(0.35) ? stock.recordedNoises : stock.madeUpNoises;
@@ -164,16 +175,27 @@ export function makeExample(random: Random, stock: Stock, windows: number): Exam
   for (let blurs = random.pick([0, 0, 1, 2]); blurs > 0; blurs--) blur(random, power);
   if (random.chance(0.15)) compress(random, power);
 
+  const pitchTableHz = clip.pitchTableHz?.map((hz) => hz * pitchRatio) ?? null;
   const labels = Array.from({ length: windows }, (_, window): Label => {
     const heard = moments.slice(window * FRAMES_PER_WINDOW, (window + 1) * FRAMES_PER_WINDOW);
     const { fill } = heard[FRAMES_PER_WINDOW - 1];
-    const table = clip.pitchTableHz;
+    const fillPerS = (fill - heard[0].fill) / ((FRAMES_PER_WINDOW - 1) * FRAME_S);
     return {
       fill,
       pouring: clamp(heard.filter((moment) => moment.isPouring).length / 2, 0, 1),
+      fillPerS: heard.every((moment) => moment.isPouring) && fillPerS > 0.002 ? fillPerS : null,
       headspaceMm: container && headspaceMm(container, fill),
-      pitchHz: table && pitchRatio * interpolate(table, fill * (table.length - 1)),
+      pitchHz: pitchTableHz && interpolate(pitchTableHz, fill * (pitchTableHz.length - 1)),
     };
   });
-  return { power, labels, container };
+  return {
+    power,
+    labels,
+    isRobot,
+    startFill: moments[0].fill,
+    container,
+    pitchTableHz,
+    shape: clip.shape,
+    content: clip.content,
+  };
 }

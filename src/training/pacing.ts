@@ -1,6 +1,7 @@
 /** Retimes a steady pour into one that a person or a controller might make. */
 import { clamp, interpolate } from "../numbers.ts";
 import type { Random } from "../random.ts";
+import { STILL_S } from "../simulator/robot_pour.ts";
 import { type Clip, FRAME_S } from "./clips.ts";
 
 /** One frame of a retimed pour. */
@@ -33,7 +34,7 @@ export function retimed(random: Random, clip: Clip, frames: number): Moment[] {
   const rest = (frame: number | null, fill: number): number => moments.push({ frame, gain: 1, fill, isPouring: false });
   const frameAt = (share: number): number => clip.startFrame + share * (clip.endFrame - clip.startFrame);
 
-  const isLate = random.chance(0.22);
+  const isLate = random.chance(0.28);
   let at = frameAt(isLate ? random.between(0.05, 0.5) : 0);
   const stopAt = random.chance(0.2) ? random.between(at + 10, clip.endFrame) : clip.endFrame;
   const waitS = random.chance(0.15) ? 0 : random.between(0, random.chance(0.8) ? 3 : 0.5 * frames * FRAME_S);
@@ -64,4 +65,17 @@ export function retimed(random: Random, clip: Clip, frames: number): Moment[] {
   }
   while (moments.length < frames) rest(null, finalFill);
   return moments.slice(0, frames);
+}
+
+/** A robot's pour has its own pace. After its end, the room is heard as it was at the start. */
+export function asPoured(random: Random, { fill }: Clip, frames: number): Moment[] {
+  const stillFrames = Math.floor(STILL_S / FRAME_S);
+  // The first frames began before the sound did.
+  const skipped = random.integer(2, 6);
+  return Array.from({ length: frames }, (_, i) => {
+    const frame = i + skipped;
+    return frame < fill.length
+      ? { frame, gain: 1, fill: fill[frame], isPouring: fill[frame] > fill[frame - 1] }
+      : { frame: random.integer(2, stillFrames - 1), gain: 1, fill: fill.at(-1)!, isPouring: false };
+  });
 }

@@ -3,7 +3,7 @@ import { InputError } from "../errors.ts";
 import type { Scene } from "../messages.ts";
 import { clamp, lerp } from "../numbers.ts";
 import type { Container } from "../physics/container.ts";
-import { CONTENT_NAMES, CONTENTS } from "../physics/contents.ts";
+import { CONTENT_NAMES, type ContentName, CONTENTS } from "../physics/contents.ts";
 import { WINDOW_S } from "../units.ts";
 
 /** What a pour is filed under: always `container` and `content`, and often `pourer`, `microphone` and `split`. */
@@ -54,10 +54,14 @@ export function orMissing<Value>(attempt: () => Value): Value | { missing: strin
   }
 }
 
-/** "hot water" is water, as far as its density goes. */
+/** "hot water" is water, as far as its density and its sound go. */
+export function usualContent(content: string): ContentName | null {
+  return CONTENT_NAMES.find((known) => known === content.toLowerCase().split(/[\s_-]/).at(-1)) ?? null;
+}
+
 export function usualDensityGPerMl(content: string): number | null {
-  const name = CONTENT_NAMES.find((known) => known === content.toLowerCase().split(/[\s_-]/).at(-1));
-  return name ? CONTENTS[name].densityGPerMl : null;
+  const name = usualContent(content);
+  return name && CONTENTS[name].densityGPerMl;
 }
 
 export function densityOf({ densityGPerMl, labels, row }: LabelledPour): number {

@@ -1,17 +1,17 @@
 /** What `psnn-r` is taught, from nothing or from where a trained one stands. */
 import type * as tf from "@tensorflow/tfjs-core";
-import { PSNN_R_SHAPES } from "../../models/psnn_r.ts";
-import type { Tensors } from "../../models/weights.ts";
+import { EAR_SHAPES } from "../../models/ear.ts";
+import { type Tensors, weightCount } from "../../models/weights.ts";
 import { decodeInTurn, wholeSound } from "../devices/decode.ts";
 import { InputError } from "../errors.ts";
 import type { Random } from "../random.ts";
 import { SAMPLE_RATE_HZ } from "../units.ts";
-import { type Clip, levelledPower, recordedClip, simulatedClip } from "./clips.ts";
+import { type Clip, levelledPower, recordedClip, robotClip, simulatedClip } from "./clips.ts";
+import { earLoss } from "./ear_loss.ts";
 import { firstWeights } from "./fit.ts";
 import { withMedia } from "./media.ts";
 import { hiss, madeUpNoise } from "./noises.ts";
-import type { LabelledPour } from "./pour_set.ts";
-import { psnnRLoss } from "./psnn_r_loss.ts";
+import { type LabelledPour, usualContent } from "./pour_set.ts";
 import type { Course } from "./study.ts";
 
 export interface Material {
@@ -20,8 +20,8 @@ export interface Material {
   simulatedPours: number;
   steps: number;
   seed: number;
-  /** The weights to adapt. */
-  from?: Float32Array;
+  /** The model to adapt. */
+  from?: { weights: Float32Array; heardContents: string[] };
 }
 
 export async function psnnRCourse({ pours, noisePaths, simulatedPours, steps, seed, from }: Material): Promise<Course> {
@@ -42,18 +42,25 @@ export async function psnnRCourse({ pours, noisePaths, simulatedPours, steps, se
   const stock = {
     recorded: [...byContainer.values()],
     simulated: Array.from({ length: simulatedPours }, (_, i) => simulatedClip(seed, i)),
+    robots: Array.from({ length: simulatedPours }, (_, i) => robotClip(seed, i)),
     recordedNoises,
     madeUpNoises: Array.from({ length: noiseCount }, (_, i) => levelledPower(madeUpNoise(seed, i))),
     hiss: levelledPower(hiss(seed)),
     // One container's own pitch is the very thing to be learned.
     ...from && { mostShiftBands: 0 },
   };
-  const loss = (random: Random, weights: Tensors): tf.Scalar => psnnRLoss(random, stock, weights);
+  const loss = (random: Random, weights: Tensors): tf.Scalar => earLoss(random, stock, weights);
   const lesson = {
-    shapes: PSNN_R_SHAPES,
+    shapes: EAR_SHAPES,
     loss,
     ...from ? { peakRate: 0.0005, weightDecay: 0 } : { peakRate: 0.003, weightDecay: 0.08 },
   };
-  const start = (): Float32Array => from?.slice() ?? firstWeights(PSNN_R_SHAPES, seed);
-  return { seed, attempts: [{ setting: "", network: { architecture: "psnn-r" }, start, lesson, steps }] };
+  const start = (): Float32Array => from?.weights.slice(0, weightCount(EAR_SHAPES)) ?? firstWeights(EAR_SHAPES, seed);
+  const heard = pours.filter(({ labels }) => labels.origin !== "simulated")
+    .map(({ labels }) => usualContent(labels.content) ?? labels.content);
+  const heardContents = [...new Set([...from?.heardContents ?? [], ...heard])].sort();
+  return {
+    seed,
+    attempts: [{ setting: "ear", network: { architecture: "psnn-r", heardContents }, start, lesson, steps }],
+  };
 }

@@ -17,7 +17,7 @@ export interface Attempt {
 export interface Course {
   seed: number;
   attempts: Attempt[];
-  /** Without it, the last weights are kept. */
+  /** Without it, each attempt teaches one part of the network, and their last weights are joined in order. */
   validation?: { epochSteps: number; errorOf(attempt: Attempt, weights: Float32Array): number };
 }
 
@@ -54,7 +54,9 @@ function advance({ attempts, seed, validation }: Course, place: Place): void {
     const error = round(validation?.errorOf(attempt, progress.weights) ?? 0, 4);
     if (validation) place.curve.push({ setting: attempt.setting, epoch, error });
     if (!place.best || error <= place.best.error) {
-      place.best = { attempt: place.attempt, epoch, error, weights: progress.weights.slice() };
+      const before = !validation && place.best?.weights;
+      const weights = before ? new Float32Array([...before, ...progress.weights]) : progress.weights.slice();
+      place.best = { attempt: place.attempt, epoch, error, weights };
     }
   }
   if (isLast) Object.assign(place, { attempt: place.attempt + 1, progress: null });

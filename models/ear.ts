@@ -1,0 +1,183 @@
+/** The ear of `psnn-r`: a causal network with memory, for containers that it has never heard. */
+import * as tf from "@tensorflow/tfjs-core";
+import type { Reading } from "../src/messages.ts";
+import { clamp, sigmoid } from "../src/numbers.ts";
+import { capacityMl, type Container, depthMm, mouthMm, SHAPES } from "../src/physics/container.ts";
+import { CONTENT_NAMES } from "../src/physics/contents.ts";
+import { airModeTablesHz } from "../src/physics/resonance.ts";
+import { CHANNELS, Contrasts, FRAMES_PER_WINDOW, LOG_BANDS } from "../src/signal/contrasts.ts";
+import { bandCentreHz, WindowSpectrogram } from "../src/signal/spectrogram.ts";
+import { gru } from "./gru.ts";
+import type { ModelRun } from "./model.ts";
+import { convolve, dense, layer, type Shapes, type Tensors, valuesOf } from "./weights.ts";
+
+const BANDS = LOG_BANDS.bands;
+export const FEATURES_PER_WINDOW: number = BANDS * CHANNELS;
+
+/** How an amount is turned into an output of about unit size, and back. */
+interface Scale {
+  taught(amount: number): number;
+  read(output: number): number;
+}
+
+const inUnitsOf = (unit: number): Scale => ({ taught: (x) => x / unit, read: (y) => Math.max(0, y * unit) });
+const asRatioTo = (usual: number): Scale => ({ taught: (x) => Math.log(x / usual), read: (y) => usual * Math.exp(y) });
+
+/** The network's first outputs, in order. */
+export const AMOUNTS = {
+  fill: inUnitsOf(1),
+  fillLow: inUnitsOf(1),
+  fillHigh: inUnitsOf(1),
+  headspaceMm: inUnitsOf(100),
+  startFill: inUnitsOf(1),
+  fillPerS: asRatioTo(0.1),
+  timeToFullS: asRatioTo(4),
+  capacityMl: asRatioTo(400),
+  depthMm: asRatioTo(100),
+  mouthMm: asRatioTo(75),
+  baseMm: asRatioTo(60),
+};
+export type Amount = keyof typeof AMOUNTS;
+export const AMOUNT_NAMES = Object.keys(AMOUNTS) as Amount[];
+/** The rest are the log odds of these. */
+export const CLAIMS = ["pouring", "prefilled", ...SHAPES, ...CONTENT_NAMES] as const;
+export type Claim = typeof CLAIMS[number];
+
+const UNITS = 128;
+export const SUMMARY_SIZE = 96;
+const SIZE_INPUTS = 5;
+/** The resonance's place is passed on as its weight near each of this many pitches, and as moments of the fill. */
+const [RIDGE_PITCHES, FILL_MOMENTS] = [24, 3];
+
+export const EAR_SHAPES: Shapes = {
+  ...layer("conv1", [1, 5, CHANNELS, 16]),
+  ...layer("conv2", [1, 5, 16, 32]),
+  ...layer("conv3", [1, 3, 32, 32]),
+  ...layer("ridge", [32, 4]),
+  "ridge/prior": [BANDS],
+  ...layer("summary", [BANDS / 4 * 32, SUMMARY_SIZE]),
+  ...layer("gates", [SUMMARY_SIZE + RIDGE_PITCHES + FILL_MOMENTS + SIZE_INPUTS, 3 * UNITS]),
+  "memory/kernel": [UNITS, 3 * UNITS],
+  ...layer("head", [UNITS, 96]),
+  ...layer("output", [96, AMOUNT_NAMES.length + CLAIMS.length]),
+};
+
+/** What the network is told of a container. It is all 0 when the sizes are unknown. */
+export interface Told {
+  /** Against those of a usual cup. */
+  sizes: Float32Array;
+  /** For each band in which this container's air can ring: 1, the fill at which it does, and that squared. */
+  fillOfBand: Float32Array;
+}
+
+/** `pitchesHz` is the lowest air resonance at even steps of fill. */
+export function toldOf(container: Container | null, pitchesHz?: number[] | null): Told {
+  if (!container) return { sizes: new Float32Array(SIZE_INPUTS), fillOfBand: new Float32Array(FILL_MOMENTS * BANDS) };
+  const table = pitchesHz ?? airModeTablesHz(container, 1)[0];
+  const fills = Array.from({ length: BANDS }, (_, band) => {
+    const hz = bandCentreHz(LOG_BANDS, band);
+    if (hz < 0.85 * table[0] || hz > 1.15 * table.at(-1)!) return null;
+    const step = clamp(table.findLastIndex((each) => each <= hz), 0, table.length - 2);
+    return clamp(
+      (step + (hz - table[step]) / Math.max(1, table[step + 1] - table[step])) / (table.length - 1),
+      -0.2,
+      1,
+    );
+  });
+  const ratios = [
+    mouthMm(container) / 75,
+    (container.sections[0].bottomMm + 10) / 70,
+    depthMm(container) / 100,
+    Math.sqrt(capacityMl(container) / 400),
+  ];
+  return {
+    sizes: Float32Array.of(1, ...ratios.map((ratio) => clamp(3 * Math.log(ratio), -4, 4))),
+    fillOfBand: Float32Array.from(
+      [0, 1, 2].flatMap((power) => fills.map((fill) => fill === null ? 0 : (2 * fill) ** power)),
+    ),
+  };
+}
+
+/** Shares each band between the two nearest of the ridge's pitches, so that no fineness of pitch is lost. */
+const NEAR_PITCH = Float32Array.from({ length: BANDS * RIDGE_PITCHES }, (_, i) => {
+  const place = Math.floor(i / RIDGE_PITCHES) * (RIDGE_PITCHES - 1) / (BANDS - 1);
+  return 3 * Math.max(0, 1 - Math.abs(place - i % RIDGE_PITCHES));
+});
+
+function stacked(rows: Float32Array[], shape: number[]): tf.Tensor {
+  const values = new Float32Array(rows.length * rows[0].length);
+  rows.forEach((row, i) => values.set(row, i * row.length));
+  return tf.tensor(values, [rows.length, ...shape]);
+}
+
+export const blankMemory = (sequences: number): Float32Array => new Float32Array(sequences * UNITS);
+
+/**
+ * Training's pass over whole sequences, and the live loop's over one window. Rows go step by step, with one for each
+ * sequence in a step. `dropout` is applied to each window's summary. `ridge` is the log odds that the air column rings
+ * in each band: the same few weights find it at any pitch, so it carries over to containers of any size.
+ */
+export function ear(
+  weights: Tensors,
+  input: { features: Float32Array; told: Told[]; memory: Float32Array; dropout?: tf.Tensor },
+): { outputs: tf.Tensor; ridge: tf.Tensor; memories: tf.Tensor } {
+  const rows = input.features.length / FEATURES_PER_WINDOW;
+  const { told } = input;
+  const sequences = told.length;
+  const sizes = stacked(Array.from({ length: rows }, (_, row) => told[row % sequences].sizes), [SIZE_INPUTS]);
+  const fillOfBand = stacked(told.map((each) => each.fillOfBand), [FILL_MOMENTS, BANDS]);
+  let x = tf.tensor(input.features, [1, rows, BANDS, CHANNELS]);
+  x = convolve(weights, "conv1", x, [1, 2]);
+  x = convolve(weights, "conv2", x, [1, 2]);
+  x = convolve(weights, "conv3", x, [1, 1]);
+  const ridge = tf.add(
+    tf.reshape(dense(weights, "ridge", tf.reshape(x, [-1, 32]), "linear"), [rows, BANDS]),
+    weights["ridge/prior"],
+  );
+  const chances = tf.softmax(ridge);
+  const fills = tf.sum(tf.mul(tf.reshape(chances, [-1, sequences, 1, BANDS]), fillOfBand), 3);
+  x = dense(weights, "summary", tf.reshape(x, [rows, -1]), "relu");
+  if (input.dropout) x = tf.mul(x, input.dropout);
+  const pitches = tf.matMul(chances, tf.tensor(NEAR_PITCH, [BANDS, RIDGE_PITCHES]));
+  x = dense(weights, "gates", tf.concat([x, pitches, tf.reshape(fills, [rows, FILL_MOMENTS]), sizes], 1), "linear");
+  const memories = gru(x, weights["memory/kernel"], input.memory);
+  return { outputs: dense(weights, "output", dense(weights, "head", memories, "relu"), "linear"), ridge, memories };
+}
+
+export function readingOf(outputs: ArrayLike<number>): Reading {
+  const amounts = Object.fromEntries(AMOUNT_NAMES.map((name, i) => [name, AMOUNTS[name].read(outputs[i])]));
+  const { fill, fillLow, fillHigh, headspaceMm, ...details } = amounts as Record<Amount, number>;
+  const chanceOf = (claim: Claim): number => sigmoid(outputs[AMOUNT_NAMES.length + CLAIMS.indexOf(claim)]);
+  return {
+    pouring: chanceOf("pouring"),
+    fill: Math.min(1, fill),
+    fillLow: Math.min(1, fillLow, fill),
+    fillHigh: Math.min(1, Math.max(fillHigh, fill)),
+    headspaceMm,
+    details: {
+      ...details,
+      prefilled: chanceOf("prefilled"),
+      shapes: SHAPES.map(chanceOf),
+      contents: CONTENT_NAMES.map(chanceOf),
+    },
+  };
+}
+
+export function openEar(weights: Tensors, container: Container | null): ModelRun {
+  const spectrogram = new WindowSpectrogram(LOG_BANDS, FRAMES_PER_WINDOW);
+  const contrasts = new Contrasts();
+  const features = new Float32Array(FEATURES_PER_WINDOW);
+  const told = [toldOf(container)];
+  let memory = blankMemory(1);
+  return {
+    hear: (samples) => spectrogram.hear(samples),
+    step: () => {
+      contrasts.next(spectrogram.take(), 0, features, 0);
+      return readingOf(valuesOf(() => {
+        const { outputs, memories } = ear(weights, { features, told, memory });
+        memory = memories.dataSync<"float32">();
+        return outputs;
+      }));
+    },
+  };
+}

@@ -1,0 +1,61 @@
+/** The whole sound of a robot's pour, from the quiet before it to the motors after, with its true fill: for training. */
+import { approach } from "../numbers.ts";
+import { CONTENTS } from "../physics/contents.ts";
+import { BREAKING_HEAD_MM, lipAt, tiltForFlowDeg } from "../physics/lip.ts";
+import type { Random } from "../random.ts";
+import { TICK_S, TICK_SAMPLES } from "../units.ts";
+import { type Scenario, World } from "./world.ts";
+
+export interface RobotPour {
+  samples: Float32Array;
+  /** What has landed by the end of each tick. */
+  fill: number[];
+}
+
+/** The arm is still for at least this long at first. */
+export const STILL_S = 1;
+const LONGEST_S = 24;
+/** From the lip to the microphone. */
+const HEARD_AFTER_TICKS = 21;
+
+/** The arm seeks the first flow, holds one flow after another with a pause now and then, and tilts back. */
+export function robotPour(random: Random, scenario: Scenario): RobotPour {
+  const world = new World(scenario);
+  const content = CONTENTS[scenario.content];
+  const told = { source: scenario.source, content, limits: { maxTiltDeg: 96 + content.reposeDeg } };
+  const { startG, capacityG } = world.truth;
+  const usualMlPerS = Math.min(45, capacityG / content.densityGPerMl / 12);
+  const [startS, searchMlPerS] = [STILL_S + random.between(0, 0.4), random.logBetween(35, 120)];
+  const [noticeS, lastFill] = [random.between(0.2, 0.8), random.between(0.55, 1)];
+  const samples = new Float32Array(LONGEST_S / TICK_S * TICK_SAMPLES);
+  const fill = new Array<number>(HEARD_AFTER_TICKS).fill(startG / capacityG);
+  let first: { atS: number; heldMl: number } | null = null;
+  let [tiltDeg, flowMlPerS, changeAtS, endS, tick] = [0, usualMlPerS, 0, LONGEST_S, 0];
+  for (let nowS = 0; nowS < endS - TICK_S / 2; nowS = ++tick * TICK_S) {
+    const { pouredG, spilledG, tiltDeg: trueDeg } = world.truth;
+    fill.push((startG + pouredG - spilledG) / capacityG);
+    if (pouredG && !first) {
+      const lip = lipAt(told, trueDeg);
+      first = { atS: nowS, heldMl: lip.retainedMl + BREAKING_HEAD_MM * lip.mlPerMm };
+      changeAtS = nowS + random.between(1, 6);
+    }
+    if (first && nowS > changeAtS) {
+      flowMlPerS = flowMlPerS && random.chance(0.15) ? 0 : Math.max(4, usualMlPerS * random.logBetween(0.25, 1.5));
+      changeAtS += flowMlPerS ? random.between(1, 4) : random.between(0.8, 2);
+    }
+    if (fill.at(-1)! >= lastFill) endS = Math.min(endS, nowS + 2.5);
+    let wantedDeg = 0;
+    if (nowS < startS || fill.at(-1)! >= lastFill) wantedDeg = 0;
+    else if (!first || nowS < first.atS + noticeS) {
+      const mlPerDeg = lipAt(told, tiltDeg).retainedMl - lipAt(told, tiltDeg + 1).retainedMl;
+      wantedDeg = tiltDeg + TICK_S * searchMlPerS / Math.max(0.1, mlPerDeg);
+    } else {
+      const source = { heldMl: first.heldMl - pouredG / content.densityGPerMl, sizeRatio: 1, lipRatio: 1 };
+      wantedDeg = tiltForFlowDeg(told, source, flowMlPerS) - (flowMlPerS ? 0 : 4);
+    }
+    world.command(tiltDeg = approach(tiltDeg, wantedDeg, (wantedDeg > tiltDeg ? 25 : 60) * TICK_S));
+    world.step();
+    samples.set(world.sound(), tick * TICK_SAMPLES);
+  }
+  return { samples: samples.subarray(0, tick * TICK_SAMPLES), fill: fill.slice(0, tick) };
+}
