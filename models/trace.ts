@@ -84,6 +84,8 @@ export function byHand(reads: tf.Tensor[], compute: () => tf.Tensor): tf.Tensor 
  * product's or a convolution's second operand only once, so that must not depend on the inputs.
  */
 export function traced(network: () => tf.Tensor[]): () => Float32Array[] {
+  // `reproduce` scores with the back end that it trains with.
+  if (tf.getBackend() !== "wasm") return () => tf.tidy(() => network().map((output) => output.dataSync<"float32">()));
   const trace = new Trace();
   const engine = tf.engine();
   const { runKernel, readSync } = engine;
