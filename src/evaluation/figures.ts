@@ -22,9 +22,10 @@ export const meanErrorOz: Measure = (truths, answers) => errorOf("weight", truth
 /** Every class counts alike, as if each had as many windows as the next. */
 export const balancedPct: Measure = (truths, answers) => 100 * (1 - errorOf("content", truths, answers));
 
+/** By `concat`, as `flatMap` takes ten times as long, and each figure pools hundreds of times. */
 export const pooled = (pours: ScoredPour[]): [truths: number[], answers: number[]] => [
-  pours.flatMap(({ truths }) => truths),
-  pours.flatMap(({ answers }) => answers),
+  ([] as number[]).concat(...pours.map(({ truths }) => truths)),
+  ([] as number[]).concat(...pours.map(({ answers }) => answers)),
 ];
 
 /** Whole pours are resampled, since the windows of one err together. */

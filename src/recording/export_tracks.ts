@@ -1,10 +1,8 @@
-/** A trial's windows as CSV, and its sound as WAV. */
+/** A trial's windows as CSV, and its sound and pictures on their grid. */
 // @ts-types="@types/papaparse"
 import Papa from "papaparse";
-import { encodeMedia } from "../devices/encode.ts";
 import { round } from "../numbers.ts";
 import { type Aligned, Aligner } from "../signal/aligner.ts";
-import { SAMPLE_RATE_HZ } from "../units.ts";
 import type { Recording } from "./reader.ts";
 import type { WindowRow } from "./timeline.ts";
 
@@ -41,7 +39,7 @@ export function* alignedMedia(recording: Recording): Generator<Aligned> {
   const aligner = new Aligner(true);
   const longestWaitS = recording.header.setup.sensors.includes("mic") ? 2 : 0;
   let nowS = 0;
-  for (const entry of recording.entries()) {
+  for (const entry of recording.entries(["/inbox/sound", "/inbox/frame", "/inbox/tick"])) {
     if (entry.kind !== "input") continue;
     const { input, arrivalS } = entry.envelope;
     nowS = arrivalS;
@@ -52,12 +50,6 @@ export function* alignedMedia(recording: Recording): Generator<Aligned> {
   while (nowS > aligner.deadlineS) yield* aligner.expire();
 }
 
-export async function writeWav(recording: Recording, path: string): Promise<void> {
-  function* bytes(): Generator<Uint8Array> {
-    for (const piece of alignedMedia(recording)) {
-      if (piece.type === "heard") yield new Uint8Array(piece.samples.slice().buffer);
-    }
-  }
-  const input = ["-f", "f32le", "-ar", `${SAMPLE_RATE_HZ}`, "-ac", "1"];
-  await encodeMedia(bytes(), input, path, (command) => command.audioCodec("pcm_s16le").format("wav"));
+export function* soundOf(recording: Recording): Generator<Float32Array> {
+  for (const piece of alignedMedia(recording)) if (piece.type === "heard") yield piece.samples;
 }

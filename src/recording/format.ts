@@ -30,6 +30,8 @@ export type Entry =
   | { kind: "truth"; atS: number; truth: Truth }
   | { kind: "report"; report: TrialReport };
 
+export type Topic = "/setup" | `/inbox/${Input["type"]}` | `/core/${RecordedOutput["type"]}` | "/truth" | "/report";
+
 export interface Encoded {
   topic: string;
   /** The name of Foxglove's schema, where there is one. */
@@ -69,7 +71,6 @@ function stamp(startedAtMs: number, atS: number): { sec: number; nsec: number } 
 
 const base64 = ({ buffer, byteOffset, byteLength }: ArrayBufferView): string =>
   Buffer.from(buffer, byteOffset, byteLength).toString("base64");
-const bytesOf = (text: string): Uint8Array<ArrayBuffer> => new Uint8Array(Buffer.from(text, "base64"));
 
 /** Foxglove plays only 16-bit sound. Anything finer is kept as it came, since nothing may be lost. */
 function rawAudio({ samples }: Sound): object {
@@ -117,16 +118,28 @@ export function fromJson(text: string): any {
     : JSON.parse(text);
 }
 
+function samplesOf({ data, format }: { data: string; format: string }): Float32Array {
+  const bytes = Buffer.from(data, "base64");
+  if (format !== "pcm-s16") return new Float32Array(new Uint8Array(bytes).buffer);
+  const samples = new Float32Array(bytes.length / 2);
+  for (let i = 0; i < samples.length; i++) samples[i] = (bytes[2 * i] << 16 | bytes[2 * i + 1] << 24) / 2 ** 31;
+  return samples;
+}
+
 function decodeEnvelope(sequence: number, text: string): Envelope {
-  const { arrivalS, ...body } = fromJson(text);
-  const { type, atS, data, format, width, height } = body;
-  if (type === "frame") return { sequence, arrivalS, input: { type, atS, width, height, pixels: bytesOf(data) } };
-  if (type !== "sound") return { sequence, arrivalS, input: body };
-  const { buffer } = bytesOf(data);
-  const samples = format === "pcm-s16"
-    ? new Float32Array(new Int16Array(buffer)).map((x) => x / 32768)
-    : new Float32Array(buffer);
-  return { sequence, arrivalS, input: { type, atS, samples } };
+  const body = fromJson(text);
+  const { arrivalS, type, atS } = body;
+  if (type === "sound") return { sequence, arrivalS, input: { type, atS, samples: samplesOf(body) } };
+  if (type === "frame") {
+    const { width, height, data } = body;
+    return {
+      sequence,
+      arrivalS,
+      input: { type, atS, width, height, pixels: new Uint8Array(Buffer.from(data, "base64")) },
+    };
+  }
+  const { arrivalS: _, ...input } = body;
+  return { sequence, arrivalS, input };
 }
 
 /** Null for a topic that is only there for other tools. */

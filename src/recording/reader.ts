@@ -3,7 +3,7 @@ import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { crc32, zstdDecompressSync } from "node:zlib";
 import { MCAP_MAGIC, McapStreamReader, type McapTypes } from "@mcap/core";
 import { InputError, messageOf } from "../errors.ts";
-import { decodeEntry, type Entry, FORMAT_VERSION, fromJson, type Header, timeNs } from "./format.ts";
+import { decodeEntry, type Entry, FORMAT_VERSION, fromJson, type Header, timeNs, type Topic } from "./format.ts";
 import type { TrialReport } from "./report.ts";
 
 export interface Recording {
@@ -11,8 +11,11 @@ export interface Recording {
   header: Header;
   /** It has no ending, as after a crash. All but its last half second is there. */
   isCutShort: boolean;
-  /** Everything, in the order that it happened. Each call reads the file anew; damage is thrown when it is met. */
-  entries(): Generator<Entry>;
+  /**
+   * Everything, in the order that it happened, or only some topics, which is quicker. Each call reads the file anew;
+   * damage is thrown when it is met.
+   */
+  entries(only?: Topic[]): Generator<Entry>;
   /** Its last message, found by the index without reading the rest. Null if it is cut short. */
   report(): TrialReport | null;
 }
@@ -105,18 +108,20 @@ export function openRecording(path: string): Recording {
   const isCutShort = !hasMagicAt(tail, FOOTER_BYTES - 8);
   const size = isCutShort ? sizeBeforeZeros(path, stats.size) : stats.size;
 
-  function* entries(): Generator<Entry> {
-    const topics = new Map<number, string>();
+  function* entries(only?: Topic[]): Generator<Entry> {
+    const topics = new Map<number, Topic>();
     let startNs = 0n;
     let inputs = 0;
     try {
       for (const record of records(new McapStreamReader({ decompressHandlers: { zstd } }), path, 0, size)) {
-        if (record.type === "Channel") topics.set(record.id, record.topic);
+        if (record.type === "Channel") topics.set(record.id, record.topic as Topic);
         if (record.type !== "Message") continue;
+        const topic = topics.get(record.channelId)!;
+        if (topic.startsWith("/inbox/") && record.sequence !== inputs++) throw new Error("some inputs are missing");
+        if (only && !only.includes(topic) && topic !== "/setup") continue;
         const atS = Number(record.logTime - startNs) / 1e9;
-        const entry = decodeEntry(topics.get(record.channelId)!, record.sequence, atS, decoder.decode(record.data));
+        const entry = decodeEntry(topic, record.sequence, atS, decoder.decode(record.data));
         if (entry?.kind === "header") startNs = timeNs(entry.header.startedAtMs, 0);
-        if (entry?.kind === "input" && entry.envelope.sequence !== inputs++) throw new Error("some inputs are missing");
         if (entry) yield entry;
       }
     } catch (error) {

@@ -5,8 +5,7 @@ import { replaceFile } from "../files.ts";
 import type { Frame } from "../messages.ts";
 import { round } from "../numbers.ts";
 import { depthMm, mouthMm } from "../physics/container.ts";
-import { writeWav } from "../recording/export_tracks.ts";
-import type { Recording } from "../recording/reader.ts";
+import { writeWav } from "../recording/wav.ts";
 import { WINDOW_S } from "../units.ts";
 import { trialMedia } from "./media.ts";
 import type { LabelledPour } from "./pour_set.ts";
@@ -49,14 +48,10 @@ async function writeCameraVideo(frames: (Frame | null)[], wavPath: string, path:
   );
 }
 
-export async function writeSetFiles(
-  recording: Recording,
-  pour: LabelledPour,
-  stem: string,
-): Promise<Files> {
-  const { frames } = await trialMedia(pour);
+export async function writeSetFiles(pour: LabelledPour, stem: string): Promise<Files> {
+  const { samples, frames } = await trialMedia(pour);
   const files = { csv: pour.log && `${stem}.csv`, wav: `${stem}.wav`, video: frames.length ? `${stem}.mp4` : null };
-  await writeWav(recording, files.wav);
+  writeWav([samples], files.wav);
   if (files.video) await writeCameraVideo(frames, files.wav, files.video);
   if (pour.log) replaceFile(files.csv!, weightLogText(pour.log));
   return files;

@@ -21,7 +21,7 @@ interface Tracks {
 
 function tracksOf(recording: Recording): Tracks {
   const tracks: Tracks = { weights: [], tilts: [], levels: [], startedS: Infinity, stoppedS: Infinity };
-  for (const entry of recording.entries()) {
+  for (const entry of recording.entries(["/inbox/weight", "/inbox/tilt", "/core/window", "/core/transition"])) {
     const message = entry.kind === "input" ? entry.envelope.input : entry.kind === "output" ? entry.output : null;
     if (message?.type === "weight" && Number.isFinite(message.weightG)) {
       if (message.atS > (tracks.weights.at(-1)?.atS ?? -Infinity)) tracks.weights.push(message);

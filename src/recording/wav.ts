@@ -1,0 +1,43 @@
+/** Writes 16-bit mono WAV. Starting ffmpeg for it would take longer than reading the trial. */
+import { Buffer } from "node:buffer";
+import { closeSync, openSync, renameSync, rmSync, writeFileSync, writeSync } from "node:fs";
+import { InputError, messageOf } from "../errors.ts";
+import { clamp } from "../numbers.ts";
+import { SAMPLE_RATE_HZ } from "../units.ts";
+
+const HEADER_BYTES = 44;
+
+function headerFor(dataBytes: number): Buffer {
+  const header = Buffer.from("RIFF....WAVEfmt ....................data....");
+  const [pcmMono, twoBytesOf16Bits] = [1 | 1 << 16, 2 | 16 << 16];
+  header.writeUInt32LE(HEADER_BYTES - 8 + dataBytes, 4);
+  [16, pcmMono, SAMPLE_RATE_HZ, 2 * SAMPLE_RATE_HZ, twoBytesOf16Bits]
+    .forEach((word, i) => header.writeUInt32LE(word, 16 + 4 * i));
+  header.writeUInt32LE(dataBytes, HEADER_BYTES - 4);
+  return header;
+}
+
+/** The file appears only once it is whole. */
+export function writeWav(sound: Iterable<Float32Array>, path: string): void {
+  const part = `${path}.part`;
+  try {
+    const file = openSync(part, "w");
+    try {
+      let dataBytes = 0;
+      writeFileSync(file, headerFor(0));
+      for (const samples of sound) {
+        const whole = new Int16Array(samples.length);
+        for (let i = 0; i < whole.length; i++) whole[i] = clamp(Math.round(32768 * samples[i]), -32768, 32767);
+        writeFileSync(file, new Uint8Array(whole.buffer));
+        dataBytes += whole.byteLength;
+      }
+      writeSync(file, headerFor(dataBytes), 0, HEADER_BYTES, 0);
+    } finally {
+      closeSync(file);
+    }
+    renameSync(part, path);
+  } catch (error) {
+    rmSync(part, { force: true });
+    throw error instanceof InputError ? error : new InputError(`Cannot write ${path}: ${messageOf(error)}`);
+  }
+}
