@@ -2,25 +2,39 @@
 import { localInference } from "../models/inference.ts";
 import { type Model, modelRecord } from "../models/model.ts";
 import { InputError } from "../src/errors.ts";
-import type { MessageOf, Scene } from "../src/messages.ts";
+import type { Frame, MessageOf, Scene, Sensor } from "../src/messages.ts";
 import { TimerQueue } from "../src/time/timer_queue.ts";
 import { SAMPLE_RATE_HZ, WINDOW_SAMPLES } from "../src/units.ts";
 import { Core } from "./core.ts";
 import { Inbox } from "./inbox.ts";
 import { inference } from "./inference.ts";
 
-export function listeningScene(model: Model, container: Scene["container"], content: Scene["content"]): Scene {
+/** With a `crop`, frames come with the sound. */
+export function listeningScene(
+  model: Model,
+  container: Scene["container"],
+  content: Scene["content"],
+  crop?: Scene["crop"],
+): Scene {
   if (model.inputs.join() !== "mic") {
     throw new InputError(`${model.name} needs more than sound. Listen with a model that hears alone.`);
   }
-  return { container, content, sensors: ["mic"], lagS: { mic: 0, camera: 0, scale: 0 }, model: modelRecord(model) };
+  if (crop && !model.hasEye) {
+    throw new InputError(`${model.name} does not read the picture. Drop --crop, or use psnn-r.`);
+  }
+  const sensors: Sensor[] = crop ? ["mic", "camera"] : ["mic"];
+  return { container, content, crop, sensors, lagS: { mic: 0, camera: 0, scale: 0 }, model: modelRecord(model) };
 }
 
-/** Yields the levels of the windows that each chunk completes. Time stands still while the next chunk is awaited. */
+/**
+ * Yields the levels of the windows that each chunk completes. Time stands still while the next chunk is awaited.
+ * `frames` has one for each window, and may end before the sound does.
+ */
 export async function* listenTo(
   sound: Iterable<Float32Array> | AsyncIterable<Float32Array>,
   scene: Scene,
   model: Model,
+  frames?: AsyncGenerator<Frame>,
 ): AsyncGenerator<MessageOf<"level">[]> {
   const clock = new TimerQueue();
   const core = new Core(scene);
@@ -42,6 +56,8 @@ export async function* listenTo(
         at += samples.length;
         heard += samples.length;
         clock.advanceTo(heard / SAMPLE_RATE_HZ);
+        const frame = frames && heard % WINDOW_SAMPLES === 0 && (await frames.next()).value;
+        if (frame) inbox.post(frame);
         inbox.post({ type: "sound", atS, samples });
         // Lets in the reading, if that closed a window.
         clock.advanceTo(clock.nowS);
@@ -51,5 +67,6 @@ export async function* listenTo(
     }
   } finally {
     inbox.close();
+    await frames?.return(null);
   }
 }

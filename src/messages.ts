@@ -20,8 +20,8 @@ export interface Scene {
   sensors: Sensor[];
   /** From an event to the stamp on its sample. */
   lagS: Record<Sensor, number>;
-  /** `inputs` are the sensors that it reads. */
-  model: { name: string; hash: string; inputs: Sensor[] } | null;
+  /** `inputs` are the sensors that it needs. With an eye it also reads the picture, if there is a crop. */
+  model: { name: string; hash: string; inputs: Sensor[]; hasEye?: boolean } | null;
   /** Where the container is in a frame, in that frame's pixels. */
   crop?: { x: number; y: number; width: number; height: number };
 }

@@ -16,3 +16,33 @@ Deno.test("a pour that fades is followed for a second, and then the level holds 
   const fading = [0.51, 0.52, 0.53, 0.54, 0.55, 0.9, 0].map((fill) => [0, fill]);
   assert.deepEqual(fills([1, 0.5], ...fading, [1, 0.6]).slice(-4), [0.55, 0.55, 0.55, 0.6]);
 });
+
+const heard = (fill) => ({ pouring: 1, fill, fillLow: fill - 0.125, fillHigh: fill + 0.125, headspaceMm: 50 });
+const seenAs = (fill, width) => ({ fill, fillLow: fill - width / 2, fillHigh: fill + width / 2 });
+
+Deno.test("the surer of ear and eye counts for more", () => {
+  const fillWith = (width) =>
+    new EarEstimator({ container: null }).hear({ ...heard(0.3), seen: seenAs(0.5, width) }).fill;
+  assert.ok(fillWith(0.05) > 0.48 && fillWith(0.05) < 0.5);
+  assert.ok(fillWith(0.25) > 0.38 && fillWith(0.25) < 0.42);
+  assert.ok(fillWith(0.55) > 0.3 && fillWith(0.55) < 0.33);
+});
+
+Deno.test("an eye that cannot see the level changes nothing at all", () => {
+  const readings = [0.1, 0.3, 0.25, 0.6, 0.3].map(heard);
+  const levels = (seen) => {
+    const estimator = new EarEstimator({ container: null });
+    return readings.map((reading) => estimator.hear({ ...reading, seen }));
+  };
+  assert.deepEqual(levels(seenAs(0.6, 0.75)), levels(undefined));
+});
+
+Deno.test("the eye follows a pour that the ear has lost, and the level holds when a frame is missed", () => {
+  const estimator = new EarEstimator({ container: null });
+  estimator.hear(heard(0.3));
+  const silence = { ...heard(0), pouring: 0 };
+  for (let window = 0; window < 5; window++) estimator.hear({ ...heard(0.3), pouring: 0 });
+  const { fill } = estimator.hear({ ...silence, seen: seenAs(0.4, 0.05) });
+  assert.ok(fill > 0.39);
+  assert.equal(estimator.hear(silence).fill, fill);
+});

@@ -4,6 +4,7 @@ import { assertNear, assertRefused } from "./support/checks.ts";
 import { inScratch, psnn } from "./support/cli.ts";
 import { FFMPEG, ffmpeg, testWith } from "./support/peers.ts";
 import { pourSound, writeSound } from "./support/sounds.ts";
+import { writeVideo } from "./support/videos.ts";
 
 const POUR = pourSound(1);
 
@@ -85,4 +86,55 @@ listenTest("a file that cannot be heard gets one line with cause and cure", asyn
   const { code, lines, stderr } = await listen("--json", "mute.mp4", "a.wav");
   assert.deepEqual([code, lines()[0].file], [1, "a.wav"]);
   assert.match(stderr, /mute.mp4/);
+});
+
+/** The sound is of a cup that began empty, so only the picture can tell that this one began a fifth full. */
+const FULLER = { ...POUR, fillAt: (timeS) => 0.2 + 0.8 * POUR.fillAt(timeS) };
+
+listenTest(
+  "with --crop the picture counts where the level shows, and not at all where it does not",
+  async (dir, listen) => {
+    const fills = async (...args) => (await listen("--json", ...args)).lines().map(({ fill }) => fill);
+    const errorOf = (all) => mean(all.slice(10, 25).map((fill, i) => Math.abs(fill - FULLER.fillAt(0.2 * (i + 11)))));
+    const crop = await writeVideo(`${dir}/clear.mkv`, FULLER);
+    await writeVideo(`${dir}/opaque.mkv`, FULLER, { isClear: false });
+    const [byEar, withEye] = [await fills("clear.mkv"), await fills("--crop", crop, "clear.mkv")];
+    assert.ok(errorOf(withEye) < errorOf(byEar) - 0.01, `${errorOf(withEye)} against ${errorOf(byEar)}`);
+    assert.deepEqual(await fills("--crop", crop, "opaque.mkv"), byEar);
+
+    // It does not see the future, and goes on by ear when the picture ends.
+    await ffmpeg("-i", `${dir}/clear.mkv`, "-vf", "trim=end=4", "-c:v", "ffv1", "-c:a", "copy", `${dir}/cut.mkv`);
+    const cut = await fills("--crop", crop, "cut.mkv");
+    assert.deepEqual([cut.slice(0, 20), cut.length], [withEye.slice(0, 20), withEye.length]);
+  },
+);
+
+listenTest("a crop that cannot be used gets one line with cause and cure", async (dir, listen) => {
+  await writeVideo(`${dir}/a.mkv`, POUR);
+  assertRefused(await listen("--crop", "100,200", "a.mkv"), /--crop is "100,200". Write WIDTHxHEIGHT\+X\+Y/);
+  assertRefused(await listen("--crop", "100x200+93+0", "a.mkv"), /100x200\+93\+0 does not fit in the picture of a.mkv/);
+  assertRefused(await listen("--crop", "100x200+0+89", "a.mkv"), /does not fit/);
+  assert.equal((await listen("--crop", "100x200+92+88", "a.mkv")).code, 0);
+  assertRefused(await listen("--crop", "9x9+0+0", "a.wav"), /a.wav has no picture/);
+  assertRefused(await listen("--crop", "9x9+0+0", "gone.mkv"), /gone.mkv does not exist/);
+  assertRefused(await listen("--crop", "9x9+0+0", "--model", "psnn-a", "a.mkv"), /psnn-a does not read the picture/);
+  assertRefused(await listen("--crop", "9x9+0+0", "--rig", "hand"), /--crop is for video files/);
+});
+
+listenTest("evaluate gives the fill with and without the picture, for each value of a label", async (dir) => {
+  const rows = ["file,visibility,start_s,end_s,capacity_ml,crop"];
+  for (const [visibility, isClear, capacityMl] of [["transparent", true, ""], ["opaque", false, 425]]) {
+    const crop = await writeVideo(`${dir}/${visibility}.mkv`, POUR, { isClear });
+    rows.push([`${visibility}.mkv`, visibility, POUR.startS, POUR.endS, capacityMl, crop].join());
+  }
+  await Deno.writeTextFile(`${dir}/pours.csv`, rows.join("\n"));
+  const evaluate = (...args) => psnn(["evaluate", "--json", "--data", ".", ...args], { cwd: dir });
+  const [all, opaque, clear] = (await evaluate("--use", "mic,camera", "--by", "visibility")).lines()[0].fill;
+  assert.deepEqual([all.pours, opaque.group, clear.group], [2, "opaque", "transparent"]);
+  assert.equal(opaque.error_pct, opaque.by_ear_error_pct);
+  assert.notEqual(clear.error_pct, clear.by_ear_error_pct);
+  assert.equal((await evaluate()).lines()[0].fill[0].error_pct, all.by_ear_error_pct);
+  assertRefused(await evaluate("--use", "camera"), /psnn-r needs the mic/);
+  assertRefused(await evaluate("--by", "colour"), /No pour has a label "colour". Give --by one of .*visibility/);
+  assertRefused(await evaluate("--model", "psnn-a", "--use", "mic"), /--use is for psnn-r/);
 });

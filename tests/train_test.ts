@@ -1,11 +1,15 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
+import { EYE_SHAPES } from "../models/eye.ts";
+import { readModel } from "../models/store.ts";
+import { weightCount } from "../models/weights.ts";
 import { mean } from "../src/numbers.ts";
 import { isNativeTensorflowBuilt } from "../src/training/native.ts";
 import { assertNear, assertRefused } from "./support/checks.ts";
 import { inScratch, psnn, psnnUntil } from "./support/cli.ts";
 import { FFMPEG, testWith } from "./support/peers.ts";
 import { pourSound, writeSound } from "./support/sounds.ts";
+import { writeVideo } from "./support/videos.ts";
 
 const TINY = ["train", "--json", "--simulated", "3", "--steps", "6"];
 const HEADER = "file,split,container,start_s,end_s,top_mm,bottom_mm,height_mm";
@@ -85,3 +89,30 @@ Deno.test("a faulty pours.csv is refused with its row and column", () =>
     );
     assertRefused(await train(HEADER, "a.wav,seen,mug,1,5,,,"), /no pours with split=train/);
   }));
+
+testWith(
+  FFMPEG,
+  "adapting changes the eye only by pictures that say whether the level shows",
+  () =>
+    inScratch(async (cwd) => {
+      const pour = pourSound(1);
+      const crop = await writeVideo(`${cwd}/a.mkv`, pour);
+      const partsOf = (name) => {
+        const { weights } = readModel(name);
+        return [weights.slice(0, -weightCount(EYE_SHAPES)), weights.slice(-weightCount(EYE_SHAPES))];
+      };
+      const changedBy = async (file, visibility) => {
+        const row = [file, pour.startS, pour.endS, crop, visibility];
+        await Deno.writeTextFile(`${cwd}/pours.csv`, `file,start_s,end_s,crop,visibility\n${row}`);
+        const { code, stderr } = await psnn(["train", "--from", "psnn-r", "--data", ".", "--steps", "2", "--replace"], {
+          cwd,
+        });
+        assert.equal(code, 0, stderr);
+        const shipped = partsOf("psnn-r");
+        return partsOf(`${cwd}/runs/psnn-r`).map((part, i) => part.some((weight, at) => weight !== shipped[i][at]));
+      };
+      assert.deepEqual(await changedBy("a.mkv", "transparent"), [true, true]);
+      assert.deepEqual(await changedBy("a.mkv", ""), [true, false]);
+      assert.deepEqual(await changedBy("a.mkv.wav", "transparent"), [true, false]);
+    }),
+);

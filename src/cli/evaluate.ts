@@ -6,9 +6,11 @@ import { loadModel, readModel, type StoredModel } from "../../models/store.ts";
 import { InputError } from "../errors.ts";
 import { activationsOf } from "../evaluation/activations.ts";
 import { pooled, summaryOf, summaryRows } from "../evaluation/figures.ts";
+import { type FillScore, fillScores, followPours } from "../evaluation/fill.ts";
 import { writeReport } from "../evaluation/report.ts";
 import { provenanceOf, type Result, RESULTS_NAME } from "../evaluation/result.ts";
-import { scorePaperModel, scorePsnnR } from "../evaluation/score.ts";
+import { scoreAsWeights, scorePaperModel } from "../evaluation/score.ts";
+import type { Sensor } from "../messages.ts";
 import { useTrainingBackend } from "../training/backend.ts";
 import { checkWritable } from "../training/places.ts";
 import { listPours, matches } from "../training/pour_folder.ts";
@@ -23,11 +25,19 @@ export interface EvaluateOptions {
   data: string;
   only?: Labels;
   split?: string;
+  use?: Sensor[];
+  by?: string;
   out?: string;
   with?: string;
   json?: boolean;
 }
 
+interface Scores {
+  result: Result;
+  fill?: FillScore[];
+}
+
+const usesPicture = ({ use }: EvaluateOptions): boolean => use?.includes("camera") === true;
 const warn = (text: string): void => console.error(`warning: ${text}`);
 
 function chosenPours({ name, split: own }: StoredModel, { data, only, split }: EvaluateOptions): ListedPour[] {
@@ -61,32 +71,58 @@ function cellOf(pours: LabelledPour[]): Labels {
   return Object.fromEntries(shared.map((name) => [name, pours[0].labels[name] ?? ""]));
 }
 
-async function resultOf({ name, dir, network, weights, curve }: StoredModel, pours: LabelledPour[]): Promise<Result> {
-  const cell = cellOf(pours);
-  if (network.architecture === "psnn-r") {
-    const sized = pours.filter(({ capacityMl }) => capacityMl);
-    if (sized.length && sized.length < pours.length) {
-      warn(`${pours.length - sized.length} pours of unknown capacity are left out`);
-    }
-    const scored = await scorePsnnR(loadModel(dir), sized.length ? sized : pours);
-    return { method: "psnn-r", task: "weight", cell, classes: [], pours: scored, modelDir: dir };
+async function psnnRScores({ dir }: StoredModel, pours: LabelledPour[], options: EvaluateOptions): Promise<Scores> {
+  const { use, by } = options;
+  if (use && (!use.includes("mic") || use.includes("scale"))) {
+    throw new InputError("psnn-r needs the mic, and never reads the scale. Give --use mic, or --use mic,camera.");
   }
+  if (by && !pours.some(({ labels }) => labels[by])) {
+    throw new InputError(`No pour has a label "${by}". Give --by one of ${Object.keys(pours[0].labels).join(", ")}.`);
+  }
+  // With no capacity, a straight line still gives a fill, and nothing gives a weight. If none has one, scoring says so.
+  const sized = pours.filter(({ capacityMl }) => capacityMl);
+  const isWeighed = ({ capacityMl }: LabelledPour): boolean => Boolean(capacityMl) || !sized.length;
+  if (sized.length && sized.length < pours.length) {
+    warn(`${pours.length - sized.length} pours of unknown capacity are left out of the weights`);
+  }
+  const followed = await followPours(
+    loadModel(dir),
+    pours.filter((pour) => isWeighed(pour) || !pour.log),
+    usesPicture(options),
+  );
+  const blind = followed.filter(({ hasPicture }) => !hasPicture).length;
+  if (usesPicture(options) && blind) warn(`${blind} pours have no picture or no crop, and are scored by ear alone`);
+  const scored = scoreAsWeights(followed.filter(({ pour }) => isWeighed(pour)));
+  return {
+    result: { method: "psnn-r", task: "weight", cell: cellOf(pours), classes: [], pours: scored, modelDir: dir },
+    fill: fillScores(followed, by),
+  };
+}
+
+async function scoresOf(model: StoredModel, pours: LabelledPour[], options: EvaluateOptions): Promise<Scores> {
+  const { name, dir, network, weights, curve } = model;
+  if (network.architecture === "psnn-r") return await psnnRScores(model, pours, options);
+  const misplaced = (["use", "by"] as const).find((option) => options[option]);
+  if (misplaced) throw new InputError(`--${misplaced} is for psnn-r. Drop it, or change --model.`);
   const { architecture: method, task, classes, windowS, trainedFor } = network;
   const mismatches = pours.map(({ container, labels }) =>
     mismatchOf({ name, trainedFor }, { container, content: { name: labels.content } })
   );
   for (const mismatch of new Set(mismatches)) if (mismatch) warn(mismatch);
   const scored = scorePaperModel(network, weights, await windowsOf(pours, METHODS[method].inputs, windowS));
-  return {
-    method,
-    task,
-    cell,
-    classes,
-    pours: scored,
-    curve,
-    activations: activationsOf(network, weights),
-    modelDir: dir,
-  };
+  const activations = activationsOf(network, weights);
+  return { result: { method, task, cell: cellOf(pours), classes, pours: scored, curve, activations, modelDir: dir } };
+}
+
+function fillLines(scores: FillScore[], isWithEye: boolean): string[] {
+  return [
+    `Fill while it flows, ${isWithEye ? "by ear and eye" : "by ear"}, in % of capacity:`,
+    ...scores.map(({ group, pours, error_pct, by_ear_error_pct, covered_pct, width_pct }) =>
+      `  ${`${group} (${pours})`.padEnd(20)} mean error ${error_pct.toFixed(1)}` +
+      (isWithEye ? ` (${by_ear_error_pct.toFixed(1)} by ear alone)` : "") +
+      `; its interval is ${width_pct.toFixed(0)} wide, and holds ${covered_pct.toFixed(0)} % of labels`
+    ),
+  ];
 }
 
 function reproducedIn(dir: string): Result[] {
@@ -107,7 +143,7 @@ export async function evaluate(options: EvaluateOptions): Promise<number> {
   const others = options.with ? reproducedIn(options.with) : [];
   const pours = readAll(chosenPours(model, options));
   await useTrainingBackend("wasm");
-  const result = await resultOf(model, pours);
+  const { result, fill } = await scoresOf(model, pours, options);
   writeReport(report, others, result);
   const { origin, labels } = provenanceOf(result.pours);
   const lines = [
@@ -115,10 +151,12 @@ export async function evaluate(options: EvaluateOptions): Promise<number> {
       pooled(result.pours)[0].length
     } windows; labels: ${labels}):`,
     ...summaryRows(result).map(([words, figure]) => `  ${words.padEnd(20)} ${figure}`),
-    `Intervals are 95 %, over pours. Wrote ${report}`,
+    "Intervals are 95 %, over pours.",
+    ...fill ? fillLines(fill, usesPicture(options)) : [],
+    `Wrote ${report}`,
   ];
   new Terminal().print(
-    options.json ? JSON.stringify({ model: model.name, ...summaryOf(result), report }) : lines.join("\n"),
+    options.json ? JSON.stringify({ model: model.name, ...summaryOf(result), fill, report }) : lines.join("\n"),
   );
   return 0;
 }

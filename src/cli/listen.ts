@@ -5,12 +5,14 @@ import { mismatchOf } from "../../models/model.ts";
 import { loadModel } from "../../models/store.ts";
 import { decodeInTurn } from "../devices/decode.ts";
 import { FfmpegMissingError } from "../devices/ffmpeg.ts";
+import { DECODED_CROP, decodeFrames } from "../devices/video.ts";
 import { InputError } from "../errors.ts";
 import type { Description, MessageOf, Target } from "../messages.ts";
 import { round } from "../numbers.ts";
 import type { Container } from "../physics/container.ts";
 import { type Content, CONTENTS } from "../physics/contents.ts";
 import { targetFill } from "../physics/target.ts";
+import type { Crop } from "../signal/picture.ts";
 import { WINDOW_S } from "../units.ts";
 import { bar, percent, Terminal } from "./terminal.ts";
 import { parseContainer, parseContent } from "./values.ts";
@@ -18,6 +20,7 @@ import { parseContainer, parseContent } from "./values.ts";
 export interface ListenOptions {
   container?: string;
   content: string;
+  crop?: Crop;
   rig?: string;
   to?: Target;
   model: string;
@@ -82,6 +85,7 @@ export async function listen(files: string[], options: ListenOptions): Promise<n
   if (Boolean(files.length) === Boolean(options.rig)) {
     throw new InputError("Give either files to listen to, or --rig to listen live.");
   }
+  if (options.rig && options.crop) throw new InputError("--crop is for video files. Drop it, as --rig only listens.");
   if (options.rig) return await (await import("./listen_live.ts")).listenLive(options.rig, options);
   const container = options.container === undefined ? null : parseContainer(options.container).container;
   return await report(
@@ -96,7 +100,12 @@ export async function report(hearing: Hearing, options: ListenOptions): Promise<
   const windowsToStop = options.to?.unit === "full" ? FULL_WINDOWS : 1;
   await useWasmBackend();
   const model = loadModel(options.model);
-  const scene = listeningScene(model, hearing.hasStandInShape ? null : container, content);
+  const scene = listeningScene(
+    model,
+    hearing.hasStandInShape ? null : container,
+    content,
+    options.crop && DECODED_CROP,
+  );
 
   const mismatch = (options.container || !model.trainedFor) && mismatchOf(model, scene);
   if (mismatch) console.error(`warning: ${mismatch}`);
@@ -120,7 +129,7 @@ export async function report(hearing: Hearing, options: ListenOptions): Promise<
         : `${heard.endS > WINDOW_S ? "" : `${file}\n`}${textLine(heard, stop)}`;
     };
     try {
-      for await (const levels of listenTo(sound, scene, model)) {
+      for await (const levels of listenTo(sound, scene, model, options.crop && decodeFrames(file, options.crop))) {
         if (levels.length) terminal.print(levels.map(lineOf).join("\n"));
         windows += levels.length;
         if (terminal.isClosed) return 1;

@@ -1,7 +1,7 @@
 import { useWasmBackend } from "../../models/backend.ts";
 import type { ModelRun } from "../../models/model.ts";
 import { loadModel } from "../../models/store.ts";
-import type { MessageOf, Window } from "../messages.ts";
+import type { Frame, MessageOf, Window } from "../messages.ts";
 import { WINDOW_S, WINDOW_SAMPLES } from "../units.ts";
 import type { InferenceOrder } from "./inference.ts";
 import { takeOrders } from "./worker.ts";
@@ -17,6 +17,13 @@ const BLANK: Window = {
   weightG: null,
   tiltDeg: null,
 };
+const blackFrame = (width: number, height: number): Frame => ({
+  type: "frame",
+  atS: 0,
+  width,
+  height,
+  pixels: new Uint8Array(width * height),
+});
 let run: ModelRun;
 
 const answer = (run: ModelRun, window: Window): void =>
@@ -31,5 +38,6 @@ const tell = takeOrders<InferenceOrder, MessageOf<"reading">>(async (order) => {
   // The first step is by far the slowest, so a spare run takes it. Its reading says that all is ready.
   const spare = model.open(order.scene);
   if (order.scene.sensors.includes("mic")) spare.hear(new Float32Array(WINDOW_SAMPLES));
-  answer(spare, BLANK);
+  const { crop } = order.scene;
+  answer(spare, { ...BLANK, frame: crop ? blackFrame(crop.x + crop.width, crop.y + crop.height) : null });
 });

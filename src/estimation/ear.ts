@@ -1,8 +1,9 @@
-/** The level by ear alone, with no tilt to go by. */
-import type { Details, Level, Reading, Scene } from "../messages.ts";
+/** The level by ear, and by eye where it can be seen, with no tilt to go by. */
+import type { Details, Level, Reading, Scene, Seen } from "../messages.ts";
 import { clamp } from "../numbers.ts";
 import { headspaceMm } from "../physics/container.ts";
 import { describe } from "./description.ts";
+import { withSeen } from "./sight.ts";
 
 export const isHeardPouring = (reading: Reading): boolean => reading.pouring > 0.5;
 
@@ -12,25 +13,35 @@ const FADING_WINDOWS = 5;
 export class EarEstimator {
   /** Null until something has been poured. */
   #level: Level | null = null;
+  /** With what was seen. The ear's own level is kept apart, so that an eye that sees nothing changes nothing. */
+  #joinedFill = 0;
   #quietWindows = 0;
   /** From the last window of pouring. */
   #details: Details | undefined;
 
-  constructor(private readonly scene: Scene) {}
+  constructor(private readonly scene: Pick<Scene, "container">) {}
 
   hear(reading: Reading): Level {
-    const level = this.#levelAfter(reading);
+    const level = this.#joined(this.#levelAfter(reading), reading.seen);
     if (level.pouring) this.#details = reading.details;
     return this.#details
       ? { ...level, description: describe(this.#details, level.pouring, this.scene.container) }
       : level;
   }
 
+  #joined(heard: Level, seen: Seen | undefined): Level {
+    const level = withSeen(heard, seen);
+    const fill = clamp(this.#joinedFill, level.fill, level.fillHigh);
+    if (this.#level) this.#joinedFill = fill;
+    const { container } = this.scene;
+    // With no sizes, only the pitch can tell millimetres.
+    return { ...level, fill, headspaceMm: container ? headspaceMm(container, fill) : heard.headspaceMm };
+  }
+
   #levelAfter(reading: Reading): Level {
     const pouring = isHeardPouring(reading);
     this.#quietWindows = pouring ? 0 : this.#quietWindows + 1;
     if (this.#level && this.#quietWindows > FADING_WINDOWS) return { ...this.#level, pouring };
-    const { container } = this.scene;
     const { fillLow, fillHigh } = reading;
     // Water does not fall. So nor does the estimate, unless the model now rules out what it said before.
     const before = this.#level;
@@ -38,7 +49,7 @@ export class EarEstimator {
     const heardMm = before && fill === before.fill
       ? Math.min(before.headspaceMm, reading.headspaceMm)
       : reading.headspaceMm;
-    const level = { pouring, fill, fillLow, fillHigh, headspaceMm: container ? headspaceMm(container, fill) : heardMm };
+    const level = { pouring, fill, fillLow, fillHigh, headspaceMm: heardMm };
     if (pouring || this.#level) this.#level = level;
     return level;
   }

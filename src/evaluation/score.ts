@@ -2,14 +2,12 @@
 import { basename } from "node:path";
 import type { PaperNetwork } from "../../models/method.ts";
 import type { Model } from "../../models/model.ts";
-import type { Window } from "../messages.ts";
 import { round } from "../numbers.ts";
-import { CONTENTS } from "../physics/contents.ts";
-import { withMedia } from "../training/media.ts";
 import { holdsG, type LabelledPour } from "../training/pour_set.ts";
 import { answersOf, askedOf, readableBy, truthOf } from "../training/tasks.ts";
-import { type LabelledWindow, stepThrough } from "../training/windows.ts";
+import type { LabelledWindow } from "../training/windows.ts";
 import { GRAMS_PER_OUNCE } from "../units.ts";
+import { type FollowedPour, followPours } from "./fill.ts";
 import type { ScoredPour } from "./result.ts";
 
 function scored(
@@ -40,16 +38,15 @@ export function scorePaperModel(
   });
 }
 
-/** `psnn-r` is told the container's sizes, and its fill is scored as a weight, on the same windows as any other. */
-export async function scorePsnnR(model: Model, pours: LabelledPour[]): Promise<ScoredPour[]> {
+/** A fill is scored as a weight, on the same windows as any other model's. */
+export function scoreAsWeights(followed: FollowedPour[]): ScoredPour[] {
   const question = { task: "weight" as const, classes: [], hasSilence: true };
-  const results = [];
-  for await (const [pour, media] of withMedia(pours)) {
-    const run = model.open({ container: pour.container, content: CONTENTS.water });
-    const steps = stepThrough(pour, media, { hear: run.hear, step: (moment) => run.step(moment as Window) });
-    const windows = askedOf(question, steps);
-    const answers = windows.map(({ fill }) => fill * holdsG(pour) / GRAMS_PER_OUNCE);
-    results.push(scored(question, pour, windows, answers));
-  }
-  return results;
+  return followed.map(({ pour, windows: all }) => {
+    const windows = askedOf(question, all);
+    return scored(question, pour, windows, windows.map(({ level }) => level.fill * holdsG(pour) / GRAMS_PER_OUNCE));
+  });
+}
+
+export async function scorePsnnR(model: Model, pours: LabelledPour[]): Promise<ScoredPour[]> {
+  return scoreAsWeights(await followPours(model, pours, false));
 }

@@ -65,7 +65,7 @@ export function recordedClip(pour: LabelledPour, samples: Float32Array): Clip {
 }
 
 /** One of the paper's containers in another size, or a cup, glass, flask or bottle of any usual proportions. */
-function anyVessel(random: Random): Vessel {
+export function anyVessel(random: Random): Vessel {
   if (random.chance(0.4)) {
     const { container, material } = random.pick(VESSELS);
     return { container: resized(container, random.between(0.8, 1.2), random.between(0.8, 1.2)), material };

@@ -6,6 +6,7 @@ import type { Frame } from "../messages.ts";
 import { round } from "../numbers.ts";
 import { depthMm, mouthMm } from "../physics/container.ts";
 import { writeWav } from "../recording/wav.ts";
+import { cropText } from "../signal/picture.ts";
 import { WINDOW_S } from "../units.ts";
 import { trialMedia } from "./media.ts";
 import type { LabelledPour } from "./pour_set.ts";
@@ -30,7 +31,7 @@ export function setRowOf(pour: LabelledPour, file: string): Record<string, strin
     file,
     shape: container && (container.sections.length > 1 ? "bottle" : "cup"),
     ...Object.fromEntries(Object.entries(numbers).map(([name, value]) => [name, value && round(value, 3)])),
-    crop: crop && `${crop.width}x${crop.height}+${crop.x}+${crop.y}`,
+    crop: crop && cropText(crop),
   };
 }
 

@@ -1,51 +1,31 @@
 /** The sound and pictures of labelled pours, from trials and from media files alike. */
-import { resolve } from "node:path";
 import { decodeInTurn, wholeSound } from "../devices/decode.ts";
-import { type Cutter, ffmpegCommand, piped } from "../devices/ffmpeg.ts";
-import { InputError, messageOf } from "../errors.ts";
+import { FfmpegMissingError } from "../devices/ffmpeg.ts";
+import { DECODED_CROP, decodeFrames, NoPictureError } from "../devices/video.ts";
+import { InputError } from "../errors.ts";
 import type { Frame } from "../messages.ts";
 import { alignedMedia } from "../recording/export_tracks.ts";
 import { isTrialName } from "../recording/folder.ts";
 import { openRecording } from "../recording/reader.ts";
-import { SAMPLE_RATE_HZ, WINDOW_S } from "../units.ts";
+import { SAMPLE_RATE_HZ } from "../units.ts";
 import type { LabelledPour } from "./pour_set.ts";
 
 export interface Media {
   samples: Float32Array;
   /** One for each window, or none at all. */
   frames: (Frame | null)[];
-  /** What is still to be cut from them. */
+  /** Where the container is in them, if that is known. */
   crop: LabelledPour["crop"];
 }
 
-/** A video of any size is decoded to twice the size that the networks keep. */
-const [WIDTH, HEIGHT] = [58, 132];
-
 async function videoFrames({ path, crop, row }: LabelledPour): Promise<Frame[]> {
-  const filters = [
-    `fps=${2 / WINDOW_S}`,
-    // The frame in the middle of each window is as old as a live camera's newest.
-    "select=mod(n\\,2)",
-    ...crop ? [`crop=${crop.width}:${crop.height}:${crop.x}:${crop.y}:exact=1`] : [],
-    `scale=${WIDTH}:${HEIGHT}:flags=area`,
-  ];
-  const command = ffmpegCommand().input(resolve(path)).videoFilters(filters)
-    .outputOptions("-map", "0:V:0", "-fps_mode", "passthrough", "-pix_fmt", "gray", "-f", "rawvideo");
-  const length = WIDTH * HEIGHT;
-  const cut: Cutter<Uint8Array> = (bytes) =>
-    bytes.length < length ? null : { item: new Uint8Array(bytes.subarray(0, length)), length };
-  const { items } = piped(command, cut, (log) => new Error(log));
   try {
-    return await Array.fromAsync(
-      items,
-      (pixels, i): Frame => ({ type: "frame", atS: (i + 0.5) * WINDOW_S, width: WIDTH, height: HEIGHT, pixels }),
-    );
+    return await Array.fromAsync(decodeFrames(path, crop));
   } catch (error) {
-    if (error instanceof InputError) throw error;
-    if (messageOf(error).includes("matches no streams")) return [];
-    throw new InputError(
-      `${row}: the picture of ${path} cannot be read. Check the file, and that the crop fits in it.`,
-    );
+    if (error instanceof NoPictureError) return [];
+    throw error instanceof InputError && !(error instanceof FfmpegMissingError)
+      ? new InputError(`${row}: ${error.message}`)
+      : error;
   }
 }
 
@@ -69,6 +49,13 @@ function checked(pour: LabelledPour, media: Media): [LabelledPour, Media] {
   );
 }
 
+/** A pour's pictures alone. */
+export async function picturesOf(pour: LabelledPour): Promise<Omit<Media, "samples">> {
+  return isTrialName(pour.path)
+    ? await trialMedia(pour)
+    : { frames: await videoFrames(pour), crop: pour.crop && DECODED_CROP };
+}
+
 /** Each pour with its media, one at a time, so that memory does not grow with their number. */
 export async function* withMedia(pours: LabelledPour[], wantsPictures = false): AsyncGenerator<[LabelledPour, Media]> {
   const files = pours.filter(({ path }) => !isTrialName(path));
@@ -77,6 +64,6 @@ export async function* withMedia(pours: LabelledPour[], wantsPictures = false): 
   for (const [, sound] of decodeInTurn(files.map(({ path }) => path))) {
     const pour = files[next++];
     const samples = await wholeSound(sound);
-    yield checked(pour, { samples, frames: wantsPictures ? await videoFrames(pour) : [], crop: undefined });
+    yield checked(pour, { samples, ...wantsPictures ? await picturesOf(pour) : { frames: [], crop: undefined } });
   }
 }

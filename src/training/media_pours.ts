@@ -4,6 +4,7 @@ import { basename, extname, join, resolve } from "node:path";
 import { InputError } from "../errors.ts";
 import { capacityMl, cup } from "../physics/container.ts";
 import { CONTENTS } from "../physics/contents.ts";
+import { parseCrop } from "../signal/picture.ts";
 import { type LabelledPour, type ListedPour, reachesFullS, usualDensityGPerMl } from "./pour_set.ts";
 import { numberIn, parseTable, type Row } from "./table.ts";
 import { flowSpanOf, parseWeightLog } from "./weight_log.ts";
@@ -13,13 +14,6 @@ const MEDIA_TYPES = "mp4 mov mkv webm avi m4v wav flac m4a mp3 ogg opus aac aiff
 
 export const withoutExtension = (path: string): string => path.slice(0, path.length - extname(path).length);
 const logPathOf = (path: string): string => `${withoutExtension(path)}.csv`;
-
-function cropIn({ cells: { crop }, where }: Row): LabelledPour["crop"] {
-  if (!crop) return undefined;
-  const [width, height, x, y] = /^(\d+)x(\d+)\+(\d+)\+(\d+)$/i.exec(crop)?.slice(1).map(Number) ?? [];
-  if (width && height) return { x, y, width, height };
-  throw new InputError(`${where}: crop is "${crop}". Write WIDTHxHEIGHT+X+Y in pixels, such as 120x300+200+80.`);
-}
 
 function spanIn(row: Row, path: string): { startS: number; endS: number } {
   const { cells, where } = row;
@@ -53,7 +47,7 @@ function pourOf(path: string, row: Row): LabelledPour {
     densityGPerMl: given("density_g_per_ml", 0.05) ?? usualDensityGPerMl(cells.content),
     ...log ? flowSpanOf(log, logPath) : spanIn(row, path),
     log,
-    crop: cropIn(row),
+    crop: cells.crop ? parseCrop(cells.crop, `${where}: crop`) : undefined,
   };
   return { ...pour, fullS: given("full_s", 0) ?? reachesFullS(pour, CONTENTS.water.fullFill) };
 }

@@ -8,6 +8,7 @@ import type { Random } from "../random.ts";
 import { SAMPLE_RATE_HZ } from "../units.ts";
 import { type Clip, levelledPower, recordedClip, robotClip, simulatedClip } from "./clips.ts";
 import { earLoss } from "./ear_loss.ts";
+import { eyeAttempt } from "./eye_course.ts";
 import { firstWeights } from "./fit.ts";
 import { withMedia } from "./media.ts";
 import { hiss, madeUpNoise } from "./noises.ts";
@@ -59,8 +60,7 @@ export async function psnnRCourse({ pours, noisePaths, simulatedPours, steps, se
   const heard = pours.filter(({ labels }) => labels.origin !== "simulated")
     .map(({ labels }) => usualContent(labels.content) ?? labels.content);
   const heardContents = [...new Set([...from?.heardContents ?? [], ...heard])].sort();
-  return {
-    seed,
-    attempts: [{ setting: "ear", network: { architecture: "psnn-r", heardContents }, start, lesson, steps }],
-  };
+  const network = { architecture: "psnn-r", heardContents } as const;
+  const eyePart = await eyeAttempt(pours, steps, seed, from?.weights.slice(weightCount(EAR_SHAPES)));
+  return { seed, attempts: [{ setting: "ear", network, start, lesson, steps }, { ...eyePart, network }] };
 }

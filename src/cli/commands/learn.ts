@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { METHOD_NAMES, TASKS, WINDOWS_S } from "../../../models/kinds.ts";
-import { parseFilter, wholeNumber } from "../values.ts";
+import { parseFilter, parseSensors, wholeNumber } from "../values.ts";
 import { command, exitWith, modelOption, seedOption, SIZES_HELP } from "./shared.ts";
 
 const DATA_HELP = "recorded trials, or media files with a pours.csv or weight logs";
@@ -110,6 +110,8 @@ export const learnCommands: Command[] = [
     .addOption(dataOption().makeOptionMandatory())
     .addOption(onlyOption())
     .option("--split <name>", "a value of the split column; the model's own train, validation or test; or all")
+    .option("--use <sensors>", "what psnn-r reads: mic (the default), or mic,camera", parseSensors)
+    .option("--by <label>", "give psnn-r's fill for each value of a label too", (text) => text.trim().toLowerCase())
     .option("--out <file>", "where the HTML report goes (default: runs/MODEL.html)")
     .option("--with <dir>", "fill the report's other cells from what reproduce wrote there")
     .option("--json", "print the scores as one JSON line")

@@ -1,4 +1,5 @@
 import { type Command } from "commander";
+import { parseCrop } from "../../signal/picture.ts";
 import { parseTarget } from "../values.ts";
 import { command, exitWith, modelOption, SIZES_HELP } from "./shared.ts";
 
@@ -12,6 +13,11 @@ export const listenCommands: Command[] = [
     .option("--rig <file>", "listen live until Ctrl-C: a rig file, or hand for the default microphone")
     .option("--container <container>", `${SIZES_HELP}, if known, or a name from the rig file`)
     .option("--content <content>", "water, milk, soda or rice, for a target in grams", "water")
+    .option(
+      "--crop <box>",
+      "use the picture too: the container's box in it, as WxH+X+Y",
+      (text) => parseCrop(text, "--crop"),
+    )
     .option("--to <target>", "mark where a pour would stop: 80%, full or, with --container, 150g", parseTarget)
     .addOption(modelOption())
     .option("--json", "print one JSON line a window")

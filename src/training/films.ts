@@ -1,0 +1,91 @@
+/** The stock that the eye's examples are cut from: real and simulated pours, as small pictures of the container. */
+import type { Frame, Scene } from "../messages.ts";
+import { clamp } from "../numbers.ts";
+import type { Container } from "../physics/container.ts";
+import { CONTENT_NAMES } from "../physics/contents.ts";
+import { Random } from "../random.ts";
+import { windowEndS } from "../signal/aligner.ts";
+import { cropped } from "../signal/picture.ts";
+import { Camera } from "../simulator/camera.ts";
+import { TICK_S, WINDOW_S } from "../units.ts";
+import { anyVessel } from "./clips.ts";
+import type { Media } from "./media.ts";
+import { fillAt, type LabelledPour } from "./pour_set.ts";
+
+/** A little finer than the eye sees, as each example is cut from it anew. */
+export const [FILM_COLUMNS, FILM_ROWS] = [22, 60];
+export const FILM_WINDOWS = 64;
+
+export interface Film {
+  /** One for each window, as are the fills. */
+  pictures: Uint8ClampedArray[];
+  fills: number[];
+  /** The first and last pictures with a flow. */
+  first: number;
+  last: number;
+  showsLevel: boolean;
+  container: Container | null;
+}
+
+const pictureOf = (frame: Frame, crop: Scene["crop"]): Uint8ClampedArray =>
+  new Uint8ClampedArray(cropped(frame, crop, FILM_COLUMNS, FILM_ROWS));
+
+/** A pour that does not say whether its level shows could teach the eye to time the stream into an opaque cup. */
+export const canTeachEye = ({ crop, labels }: LabelledPour): boolean =>
+  crop !== undefined && ["transparent", "translucent", "opaque"].includes(labels.visibility?.toLowerCase());
+
+/** Null for a pour with no picture. */
+export function recordedFilm(pour: LabelledPour, { frames, crop }: Pick<Media, "frames" | "crop">): Film | null {
+  let frame = frames.find(Boolean);
+  if (!frame) return null;
+  const pictures = frames.map((each) => pictureOf(frame = each ?? frame!, crop));
+  const [first, last] = [pour.startS, pour.endS].map((s) => clamp(Math.floor(s / WINDOW_S), 0, frames.length - 1));
+  return {
+    pictures,
+    fills: pictures.map((_, window) => fillAt(pour, windowEndS(window))),
+    first,
+    last,
+    showsLevel: pour.labels.visibility.toLowerCase() !== "opaque",
+    container: pour.container,
+  };
+}
+
+/** How much of a usual pour passes in each window: steady, or changing and pausing as under a controller. */
+export function paces(random: Random, slowest: number): () => number {
+  const overall = random.logBetween(0.5, 1.7);
+  if (random.chance(0.5)) return () => overall;
+  let [pace, left] = [0, 0];
+  return () => {
+    if (left-- > 0) return pace;
+    left = random.integer(3, 18);
+    return pace = pace && random.chance(0.25) ? 0 : random.logBetween(slowest, 1.8);
+  };
+}
+
+/** The simulator's camera costs too much to run for every example, so these pours are paced once and for all. */
+export function simulatedFilm(seed: number, index: number): Film {
+  const random = new Random(seed, `training film ${index}`);
+  const vessel = anyVessel(random);
+  const camera = new Camera(random, vessel, random.chance(0.4) ? "water" : random.pick(CONTENT_NAMES));
+  const first = random.integer(1, random.chance(0.8) ? 10 : 40);
+  const nextPace = paces(random, 0.08);
+  const usualShare = WINDOW_S / random.logBetween(6, 25);
+  let fill = random.chance(0.55) ? 0 : random.between(0.05, random.chance(0.7) ? 0.5 : 0.9);
+  const film: Film = {
+    pictures: [],
+    fills: [],
+    first,
+    last: FILM_WINDOWS - 1,
+    showsLevel: vessel.material.transparent,
+    container: vessel.container,
+  };
+  for (let window = 0; window < FILM_WINDOWS; window++) {
+    const share = window < first || fill === 1 ? 0 : nextPace() * usualShare;
+    for (let tick = 0; tick < WINDOW_S / TICK_S; tick++) {
+      camera.step(fill = Math.min(1, fill + share * TICK_S / WINDOW_S), share > 0, true);
+    }
+    film.pictures.push(pictureOf({ type: "frame", atS: 0, ...camera.picture() }, camera.crop));
+    film.fills.push(fill);
+  }
+  return film;
+}
