@@ -270,6 +270,7 @@ export type Output =
     /** It counts as Full only because the top of the interval is at the rim. */
     mayBeFull?: boolean;
     level: Level;
+    /** `eye` is the picture's word alone, from a model that gives it apart. `model` is then the ear's. */
     views: { model?: View; eye?: View; scale?: View };
   }
   | Estimate

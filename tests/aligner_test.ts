@@ -39,6 +39,41 @@ Deno.test("whatever is late, doubled, reordered or missing, each sample is heard
   );
 });
 
+Deno.test("no sample that comes in time is lost, however the sound is cut and whatever is repeated", () => {
+  const chunks = fc.array(fc.tuple(fc.integer({ min: 1, max: 5000 }), fc.nat(4000)), { maxLength: 12 });
+  fc.assert(
+    fc.property(chunks, (pieces) => {
+      const aligner = new Aligner(true);
+      let sent = 0;
+      const aligned = pieces.flatMap(([fresh, repeated]) => {
+        const first = Math.max(0, sent - repeated);
+        return aligner.hear(sound(first, (sent += fresh) - first), 10);
+      });
+      assert.deepEqual(aligned.flatMap(({ samples = [] }) => [...samples]), [...sound(0, sent).samples]);
+    }),
+    { seed: 1, numRuns: 40 },
+  );
+});
+
+Deno.test("in whatever order they come, a window takes the newest picture, weight and tilt, and none of the last one's", () => {
+  fc.assert(
+    fc.property(fc.array(fc.array(fc.nat(20), { maxLength: 5 }), { maxLength: 6 }), (windows) => {
+      const aligner = new Aligner(false);
+      for (const stamps of windows) {
+        for (const atS of stamps) {
+          aligner.see({ atS });
+          aligner.weigh({ atS, weightG: atS });
+          aligner.tilt({ atS, tiltDeg: atS });
+        }
+        const [{ frame, weightG, tiltDeg }] = aligner.expire();
+        const newest = stamps.length ? Math.max(...stamps) : null;
+        assert.deepEqual([frame?.atS ?? null, weightG, tiltDeg], [newest, newest, newest]);
+      }
+    }),
+    { seed: 1 },
+  );
+});
+
 Deno.test("sound stamped in the future closes no window", () => {
   assert.deepEqual(new Aligner(true).hear(sound(160_000, 160), 0.1), []);
 });

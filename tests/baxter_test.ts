@@ -1,13 +1,16 @@
 /** The driver against the stand-in Baxter, on a real rosmaster. */
 import assert from "node:assert/strict";
+import { dirname } from "node:path";
 import { ROBOT_STATE } from "../src/devices/baxter/topics.ts";
 import { RosLink } from "../src/devices/ros/link.ts";
+import { trialPaths } from "../src/recording/folder.ts";
+import { openRecording } from "../src/recording/reader.ts";
 import { HOLDING, POSE, ROS, standInBaxter } from "./peers/baxter.ts";
-import { inRealTime, scratch, until } from "./peers/process.ts";
+import { freePort, inRealTime, scratch, startPeer, until } from "./peers/process.ts";
 import { SOCAT } from "./peers/sensors.ts";
 import { atKeyboard } from "./peers/user.ts";
 import { assertNear } from "./support/checks.ts";
-import { psnn } from "./support/cli.ts";
+import { psnn, ROOT } from "./support/cli.ts";
 import { testWith } from "./support/peers.ts";
 import { armProcessId, commandsFall, inMidPour, quietRig } from "./peers/mid_pour.ts";
 
@@ -29,8 +32,9 @@ test("doctor names each way in which the robot is out of reach, and sends it not
   await examine({ announce: UNRESOLVABLE }, "", /the name x+.invalid does not resolve. Add it to \/etc\/hosts/);
   await examine({}, 'host = "127.0.0.2"', /does not connect back to 127.0.0.2.*firewall/);
   await examine({ old_sdk: true }, "", /refuses \/robot\/state.*SDK 1.2.0/);
-  const absent = await psnn(["doctor", "--rig", place.rig('arm.kind = "baxter"\narm.master = "http://127.0.0.1:1"')]);
-  assert.match(absent.stdout, /FAILED +arm +nothing answers at http:\/\/127.0.0.1:1/);
+  const master = `http://127.0.0.1:${freePort()}`;
+  const absent = await psnn(["doctor", "--rig", place.rig(`arm.kind = "baxter"\narm.master = "${master}"`)]);
+  assert.match(absent.stdout, new RegExp(`FAILED +arm +nothing answers at ${master}`));
 });
 
 test("a connection that breaks is remade, with no phantom message", async () => {
@@ -43,6 +47,17 @@ test("a connection that breaks is remade, with no phantom message", async () => 
   await until(() => states.filter(({ enabled }) => enabled).length > 50, "states to come again", 20);
   listening.unsubscribe();
   assert.deepEqual(states.filter(({ ready, estop_button }) => ready || estop_button), []);
+});
+
+test("a program ends even if the master is too slow to answer its goodbyes", async () => {
+  await using robot = await standInBaxter();
+  const script = `
+    import { Baxter } from "${ROOT}src/devices/baxter/robot.ts";
+    await using _robot = await Baxter.connect({ master: "${robot.master}", limb: "left" });
+    Deno.kill(${robot.rosmaster.pid}, "SIGSTOP");`;
+  await using program = startPeer(Deno.execPath(), ["eval", "--config", `${ROOT}deno.json`, script]);
+  await until(() => program.exitCode !== null, "the program to end", 20);
+  assert.equal(program.exitCode, 0);
 });
 
 test("Baxter's own camera is given power, opened and read", async () => {
@@ -116,9 +131,20 @@ test("a controller that is killed or frozen leaves the source upright, and is ig
   }
 });
 
-test("Ctrl-C twice, or a closed terminal, tilts back before the program ends", async () => {
+test("a terminal that closes in mid-pour leaves the source upright, and the trial recorded", async () => {
   await using rig = await quietRig();
-  for (const signals of [["SIGINT", "SIGINT"], ["SIGHUP"]]) {
+  await using user = await inMidPour(rig, 5, { inTerminal: true });
+  // It is the terminal that is killed. The program loses its input and output, and gets the hang-up.
+  user.signal("SIGKILL");
+  await upright(rig.robot);
+  const [path] = trialPaths(dirname(rig.path));
+  const { outcome, reason } = await until(() => openRecording(path).report(), "the trial's end");
+  assert.deepEqual([outcome, reason], ["stopped", "stopped by a closed terminal"]);
+});
+
+test("Ctrl-C twice, or SIGTERM, tilts back before the program ends", async () => {
+  await using rig = await quietRig();
+  for (const signals of [["SIGINT", "SIGINT"], ["SIGTERM"]]) {
     await using user = await inMidPour(rig, 5);
     for (const signal of signals) Deno.kill(user.pid, signal);
     await user.ended;

@@ -5,6 +5,7 @@ import { mean } from "../src/numbers.ts";
 import { openRecording } from "../src/recording/reader.ts";
 import { listPours } from "../src/training/pour_folder.ts";
 import { readAll, weightAtG } from "../src/training/pour_set.ts";
+import { inRealTime } from "./peers/process.ts";
 import { atKeyboard } from "./peers/user.ts";
 import { assertNear, assertRefused } from "./support/checks.ts";
 import { inScratch, psnn, psnnUntil } from "./support/cli.ts";
@@ -78,7 +79,7 @@ Deno.test("with no scale a pour is labelled by a straight line, and collect says
 testWith(
   FFMPEG,
   "at a rig, nothing is recorded until the person has done each thing that is asked",
-  () =>
+  inRealTime(() =>
     inScratch(async (dir) => {
       await ffmpeg("-f", "lavfi", "-i", "anoisesrc=d=120:a=0.01:r=16000", `${dir}/room.wav`);
       writeFileSync(`${dir}/rig.toml`, `[microphone]\ninput = "${dir}/room.wav"\n[arm]\nkind = "hand"\n`);
@@ -88,5 +89,6 @@ testWith(
       assert.equal(await user.ended, 1);
       assert.match(user.stdout, /straight line[^]*Fill the source with water, nearly full/);
       assert.deepEqual(readdirSync(dir).sort(), ["rig.toml", "room.wav"]);
-    }),
+    })
+  ),
 );

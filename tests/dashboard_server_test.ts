@@ -4,6 +4,7 @@ import { request } from "node:http";
 import { setTimeout } from "node:timers/promises";
 import { Journal } from "../src/dashboard/journal.ts";
 import { serveDashboard } from "../src/dashboard/server.ts";
+import { until } from "./peers/process.ts";
 import { post, serving } from "./support/browser.ts";
 import { operating, station } from "./support/browser_operator.ts";
 import { assertRefused } from "./support/checks.ts";
@@ -120,7 +121,7 @@ Deno.test("Ctrl-C in mid-pour ends the pour upright and then the program, though
     frozen = socketTo(address);
     await frozen.next();
     await post(address, ORDER);
-    while (!printed.stdout.includes(" s  pouring")) await setTimeout(50);
+    await until(() => printed.stdout.includes(" s  pouring"), "the pour to begin");
   });
   assert.match(stdout, /returning .* stopped by Ctrl-C\n.* idle .* upright\n/);
   assert.equal(code, 1);

@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { setTimeout } from "node:timers/promises";
 import { openScale } from "../src/devices/scale/scale.ts";
 import { inRealTime, scratch, until } from "./peers/process.ts";
 import { dymoPeer, mtSicsLine, repeatedly, serialPeer, SOCAT } from "./peers/sensors.ts";
@@ -18,8 +17,6 @@ function watched(settings) {
     async [Symbol.asyncDispose]() {
       listening.unsubscribe();
       await scale[Symbol.asyncDispose]();
-      // The port says its farewell, and closes.
-      await setTimeout(200);
     },
   };
 }
@@ -68,6 +65,16 @@ testWith(SOCAT, "an overload, a second reader and an unplugged cable each get th
   await scale.says(/unreadable \("ST,\+00123.45 {2}g"\): match protocol/);
   balance.unplug();
   await scale.says(/cannot read .*port .*Plug it in/);
+});
+
+testWith(SOCAT, "a port is free again as soon as its scale has been put away", async () => {
+  await using balance = await serialPeer();
+  using _sending = repeatedly(20, () => balance.send(mtSicsLine(12)));
+  for (let i = 0; i < 3; i++) {
+    await using scale = watched({ protocol: "mt-sics", port: balance.port });
+    await scale.weighs(12);
+    assert.deepEqual(scale.news.filter(({ detail }) => /busy/.test(detail)), []);
+  }
 });
 
 Deno.test("a Dymo is followed through ounce mode, sleep and a new zero", async () => {

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { setTimeout } from "node:timers/promises";
 import { mean } from "../src/numbers.ts";
+import { atKeyboard } from "./peers/user.ts";
 import { assertNear, assertRefused } from "./support/checks.ts";
-import { inScratch, psnn, psnnUntil } from "./support/cli.ts";
+import { inScratch, psnn } from "./support/cli.ts";
 import { FFMPEG, testWith } from "./support/peers.ts";
 import { pourSound, writeSound } from "./support/sounds.ts";
 
@@ -116,14 +116,15 @@ testWith(FFMPEG, "--sounds takes the cup from pours.csv, and steers by its recor
 
 for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
   Deno.test(`${signal} in mid-pour tilts back before the program ends, even if sent twice`, async () => {
-    const { code, stdout } = await psnnUntil(["pour"], /s {2}pouring/, async (child) => {
-      await setTimeout(1200);
-      child.kill(signal);
-      await setTimeout(50);
-      child.kill(signal);
-    });
-    assert.match(stdout, /returning .* tilt +\d\d°.*\n.* idle .* tilt +[012]° +upright\n\nstopped \(stopped by /);
-    assert.equal(code, 1);
+    // The warning marks a moment on the pour's own clock at which the source is well tilted.
+    await using user = atKeyboard(["pour", "--fault", "camera-gone@0.2"]);
+    await user.sees(/warning: the camera/);
+    user.signal(signal);
+    await user.sees(/returning/);
+    user.signal(signal);
+    // A second signal that is a second late finds the pour over, and may end the program itself.
+    assert.notEqual(await user.ended, 0);
+    assert.match(user.stdout, /returning .* tilt +\d\d°.*\n.* idle .* tilt +[012]° +upright\n\nstopped \(stopped by /);
   });
 }
 
@@ -141,6 +142,8 @@ const BAD = [
   [["--model", "psnn-z"], /Unknown model "psnn-z".*psnn-r/],
   [["--use", "lidar"], /Unknown sensor/],
   [["--use", "camera"], /nothing would steer/],
+  [["--model", "psnn-v", "--container", "metal-cup"], /camera may not see this pour.*metal-cup.*Add scale/],
+  [["--model", "psnn-v", "--hide-container", "--to", "50%"], /camera may not see this pour.*no container is named/],
   [["--stop", "tilt", "--use", "mic"], /steers by no sensor/],
   [["--stop", "tilt", "--pourer", "hand"], /tilt is not measured/],
   [["--stop", "tilt", "--rig", "hand", "--to", "50%"], /only in the simulator/],

@@ -172,6 +172,10 @@ Deno.test("an order that a real rig cannot meet is refused before any device is 
       [["pour", "--rig", rig, "--to", "150g"], /An amount needs the container/],
       [["pour", "--rig", rig, "--to", "400g", "--container", "blue-mug"], /above the capacity of blue-mug/],
       [["pour", "--rig", rig, "--to", "50%", "--use", "scale"], /A scale alone cannot tell a level/],
+      [
+        ["pour", "--rig", rig, "--to", "50%", "--container", "blue-mug", "--model", "psnn-av-cat"],
+        /camera may not see/,
+      ],
       [["pour", "--rig", untaught, "--to", "50%"], /no taught pose. Run calibrate/],
       [["doctor", "--rig", `${rig}.gone`], /Cannot read the rig file/],
       [["doctor", "--write", rig], /Cannot write .*exists/],

@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
-import { delay, map, takeUntil, timer } from "rxjs";
+import { delay, map, observeOn, takeUntil, tap, timer } from "rxjs";
 import { Core } from "../actors/core.ts";
 import { pouringMachine } from "../machines/pouring.ts";
 import { Controller } from "../src/control/controller.ts";
+import { openInference } from "../src/devices/inference.ts";
 import { PourEstimator } from "../src/estimation/pour_estimator.ts";
+import { until } from "./peers/process.ts";
 import { assertNear } from "./support/checks.ts";
 import { run, trial } from "./support/trials.ts";
 
@@ -75,6 +77,21 @@ Deno.test("a model that falls behind is a fault", async () => {
   const { inference, clock } = slow.rig;
   slow.rig.inference = (work$) => inference(work$).pipe(delay(1500, clock));
   assertReturnedSafely(await run(slow), /cannot keep up/);
+});
+
+Deno.test("the death of the model's Worker in mid-pour tilts back", async () => {
+  const doomed = trial({ sensors: ["mic"] });
+  using worker = await openInference(doomed.model.dir, doomed.setup);
+  let [unanswered, isDead] = [0, false];
+  // Sound with no samples makes it throw.
+  const spoil = (work) => doomed.world.truth.pouredG > 30 ? { type: "heard", samples: null } : work;
+  doomed.rig.inference = (work$) =>
+    worker.run(work$.pipe(tap(({ type }) => unanswered += type === "window"), map(spoil))).pipe(
+      tap(({ type }) => type === "status" ? isDead = true : unanswered--),
+      observeOn(doomed.rig.clock),
+    );
+  const catchUp = () => until(() => isDead || !unanswered, "the Worker");
+  assertReturnedSafely(await run(doomed, undefined, { catchUp }), /Worker died/);
 });
 
 Deno.test("tilt alone moves alike whatever the source holds and the scale says", async () => {

@@ -19,7 +19,7 @@ import { armLagS, baxterSettings, cropIn, lagsOf, motionOf, sensorsOf } from "..
 import { TimerQueue } from "../time/timer_queue.ts";
 import { withBias } from "./carried_bias.ts";
 import { examineArm, examineSensors, openSensors, refuseArm, refuseUnlessOk, type Sensors } from "./real_sensors.ts";
-import { type Order, type Station, type Steering, steeringOf, type Trial } from "./station.ts";
+import { type Order, refuseBlind, type Station, type Steering, steeringOf, type Trial } from "./station.ts";
 import { parseContainer } from "./values.ts";
 
 export { atTheRig } from "./rig_operator.ts";
@@ -101,6 +101,7 @@ class RealStation implements Station {
       scaleStepG: 1,
       limits: motion?.limits ?? defaultLimits(content),
     };
+    refuseBlind(model, setup, true);
     return { setup, saved, hold: motion?.path.hold };
   }
 

@@ -15,7 +15,7 @@ import { VESSELS } from "../simulator/vessels.ts";
 import { World } from "../simulator/world.ts";
 import { TimerQueue } from "../time/timer_queue.ts";
 import type { RealSounds } from "./real_sounds.ts";
-import { type Order, type Station, type Steering, steeringOf, type Trial } from "./station.ts";
+import { type Order, refuseBlind, type Station, type Steering, steeringOf, type Trial } from "./station.ts";
 import { orRandom, parseContainer, parseContent } from "./values.ts";
 
 export interface SimulatorOptions {
@@ -79,11 +79,14 @@ export function simulatedTrial(
 }
 
 export function simulatedStation(steering: Steering, options: SimulatorOptions = {}): Station {
-  steeringOf(steering, SENSORS, options.pourer);
+  const { pourer = "robot", hideContainer } = options;
+  const { sensors, model } = steeringOf(steering, SENSORS, pourer);
   const check = (order: Order): void => {
     const wish = wishOf(order, options);
     const { vessel, content } = drawScenario(wish, order.seed);
     targetFill(wish.to, vessel.container, CONTENTS[content]);
+    const told = describedOrUsual(hideContainer ? null : vessel.container);
+    refuseBlind(model, { ...told, content: CONTENTS[content], sensors, pourer }, false);
   };
   return {
     isReal: false,

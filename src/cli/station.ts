@@ -1,6 +1,6 @@
 /** The two sides of a series of trials: the rig that they run on, and whoever asks for them. */
 import type { TrialStreams } from "../../actors/trial.ts";
-import type { Model } from "../../models/model.ts";
+import { mismatchOf, type Model } from "../../models/model.ts";
 import type { Rig } from "../devices/ports.ts";
 import { InputError } from "../errors.ts";
 import type { Sensor, Setup, Target } from "../messages.ts";
@@ -91,4 +91,22 @@ export function steeringOf(
     );
   }
   return { sensors, model: unread ? null : model };
+}
+
+/**
+ * A model that learned one container's picture sees nothing in another, least of all an opaque one, and pours on until
+ * the source is empty. The simulator lets one that also hears try, to show how it fails.
+ */
+export function refuseBlind(
+  model: Model | null,
+  setup: Pick<Setup, "container" | "isContainerKnown" | "content" | "sensors" | "pourer">,
+  isReal: boolean,
+): void {
+  if (!model?.trainedFor || !model.inputs.includes("camera") || setup.sensors.includes("scale")) return;
+  if (model.inputs.includes("mic") && !(isReal && setup.pourer === "robot")) return;
+  const doubt = setup.isContainerKnown
+    ? mismatchOf(model, setup)
+    : `${model.name} knows only ${model.trainedFor.container.name}, and no container is named`;
+  if (!doubt) return;
+  throw new InputError(`The camera may not see this pour: ${doubt}. Add scale to --use, or use a model made for it.`);
 }

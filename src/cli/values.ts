@@ -19,7 +19,7 @@ const UNITS = new Map<string, { unit: "g" | "ml" | "fill"; size: number }>([
 export function parseTarget(text: string): Target {
   const typed = text.trim().toLowerCase();
   if (typed === "full") return { unit: "full" };
-  const [, number, unitName] = /^(\d+\.?\d*|\.\d+)\s*([^\d.,]*)$/.exec(typed) ?? [];
+  const [, number, unitName] = /^(\d{1,9}(?:\.\d*)?|\.\d+)\s*([^\d.,]*)$/.exec(typed) ?? [];
   if (!number) throw new InputError(`Cannot read the target "${text}". Write it like 150g, 5.5oz, 200ml, 80% or full.`);
   if (!unitName) {
     throw new InputError(`The target "${text}" needs a unit. Write ${number}g, ${number}ml or ${number}%.`);
@@ -80,7 +80,7 @@ export function parseSensors(text: string): Sensor[] {
 }
 
 export function parseFault(text: string): Fault {
-  const [, name, seconds = "0"] = /^([a-z-]+)(?:@(\d+\.?\d*)s?)?$/.exec(text.trim().toLowerCase()) ?? [];
+  const [, name, seconds = "0"] = /^([a-z-]+)(?:@(\d{1,9}(?:\.\d*)?)s?)?$/.exec(text.trim().toLowerCase()) ?? [];
   const kind = FAULT_KINDS.find((known) => known === name);
   if (kind) return { kind, atS: Number(seconds) };
   throw new InputError(

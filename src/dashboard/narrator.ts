@@ -1,7 +1,7 @@
 /** Boils a trial down to what the page shows. A live trial and a recorded one pass through it alike. */
 import { CONDITIONS } from "../estimation/conditions.ts";
 import { INTERVAL_SPREADS } from "../estimation/pour_estimator.ts";
-import type { Envelope, Estimate, Setup } from "../messages.ts";
+import type { Envelope, Estimate, MessageOf, Setup, View } from "../messages.ts";
 import { round } from "../numbers.ts";
 import { capacityG, isLevel, targetFill } from "../physics/target.ts";
 import type { RecordedOutput } from "../recording/format.ts";
@@ -33,7 +33,7 @@ export class Narrator {
   readonly #pulses = new Pulses();
   readonly #notes: TrialNotes;
   readonly #latest: Pick<Row, "commandDeg" | "tiltDeg" | "failed"> = { commandDeg: null, tiltDeg: null, failed: [] };
-  #modelG: number | null = null;
+  #views: MessageOf<"level">["views"] = {};
   #weighedG: number | null = null;
   #estimate: Estimate | null = null;
   #ticks = 0;
@@ -58,7 +58,7 @@ export class Narrator {
   output(output: RecordedOutput): TrialNews[] {
     const { type } = output;
     if (type === "command") this.#latest.commandDeg = round(output.tiltDeg, 2);
-    if (type === "level") this.#modelG = output.views.model?.amountG ?? null;
+    if (type === "level") this.#views = output.views;
     if (type === "transition") this.#notes.note(output);
     if (type === "warning" || type === "fault") {
       this.#latest.failed = [...this.#latest.failed, ...partsBlamedBy(output.reason)];
@@ -76,6 +76,7 @@ export class Narrator {
     const amount = (weightG: number, holdsG = capacityG(container, content)): number =>
       round(isContainerKnown ? weightG : 100 * weightG / holdsG, 1);
     const isModelLost = ["model", ...model?.inputs ?? []].some((part) => this.#latest.failed.includes(part));
+    const shown = (view: View | undefined): number | null => view && !isModelLost ? amount(view.amountG) : null;
     return {
       type: "row",
       atS,
@@ -83,7 +84,8 @@ export class Narrator {
       estimate: amount(progressG),
       low: amount(Math.max(0, progressG - INTERVAL_SPREADS / 2 * pouredSpreadG)),
       high: amount(progressG + INTERVAL_SPREADS / 2 * pouredSpreadG),
-      model: isModelLost ? null : this.#modelG && amount(this.#modelG),
+      model: shown(this.#views.model),
+      eye: this.#latest.failed.includes("camera") ? null : shown(this.#views.eye),
       // A scale knows only what was added, and a level counts what was there before.
       scale: this.#weighedG === null || !isContainerKnown ? null : amount(this.#weighedG + progressG - pouredG),
       truth: truth && amount(truth.pouredG + (isLevel(target) ? truth.startG : 0), truth.capacityG),

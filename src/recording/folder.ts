@@ -11,19 +11,24 @@ export function keptModelDir(trialPath: string, hash: string): string {
   return join(dirname(trialPath), "models", hash.slice(0, 16));
 }
 
+/** In one step, as another pour may be after the same name. */
+function createUnlessTaken(path: string): Deno.FsFile | null {
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    return Deno.openSync(path, { write: true, createNew: true });
+  } catch (error) {
+    if (existsSync(path)) return null;
+    throw new InputError(`Cannot record to ${path} (${messageOf(error)}). Choose another place with --record.`);
+  }
+}
+
 /** `place` is a file if it ends in `.mcap`, else a folder in which the file takes `name`, or `name-2` and so on. */
 export function createTrialFile(place: string, name: string, isDurable: boolean): { path: string; disk: Disk } {
   let path = isTrialName(place) ? place : join(place, `${name}.mcap`);
-  if (isTrialName(place) && existsSync(path)) {
-    throw new InputError(`${path} exists, and is never overwritten. Choose another name.`);
-  }
-  for (let copy = 2; existsSync(path); copy++) path = join(place, `${name}-${copy}.mcap`);
-  let file: Deno.FsFile;
-  try {
-    mkdirSync(dirname(path), { recursive: true });
-    file = Deno.openSync(path, { write: true, createNew: true });
-  } catch (error) {
-    throw new InputError(`Cannot record to ${path} (${messageOf(error)}). Choose another place with --record.`);
+  let file: Deno.FsFile | null;
+  for (let copy = 2; !(file = createUnlessTaken(path)); copy++) {
+    if (isTrialName(place)) throw new InputError(`${path} exists, and is never overwritten. Choose another name.`);
+    path = join(place, `${name}-${copy}.mcap`);
   }
   const write = async (bytes: Uint8Array): Promise<void> => {
     while (bytes.length) bytes = bytes.subarray(await file.write(bytes));

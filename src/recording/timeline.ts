@@ -1,5 +1,5 @@
 /** A trial boiled down to a row for each window, and its transitions. */
-import type { Estimate, Level, Transition, View } from "../messages.ts";
+import type { Estimate, Level, MessageOf, Transition } from "../messages.ts";
 import type { Recording } from "./reader.ts";
 import { TrialNotes, type TrialReport } from "./report.ts";
 
@@ -8,7 +8,7 @@ export interface WindowRow {
   state: string;
   level: Level;
   isFull: boolean;
-  views: { model?: View; scale?: View };
+  views: MessageOf<"level">["views"];
   estimatedG: number;
   flowGPerS: number;
   stillToLandG: number;

@@ -15,8 +15,8 @@ export async function quietRig(settings = {}) {
   return owning(parts, { robot, path, pour: ["pour", "--rig", path, ...order] });
 }
 
-export async function inMidPour({ robot, pour }, tiltDeg = 12) {
-  const user = atKeyboard([...pour, "--yes"]);
+export async function inMidPour({ robot, pour }, tiltDeg = 12, options = {}) {
+  const user = atKeyboard([...pour, "--yes"], options);
   await until(() => robot.tiltDeg > tiltDeg || user.hasExited, "the tilt");
   if (user.hasExited) throw new Error(`the pour ended early: ${user.stdout}${user.stderr}`);
   return user;

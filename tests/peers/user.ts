@@ -15,6 +15,8 @@ export function atKeyboard(args, { env = {}, inTerminal = false } = {}) {
     stdout: "",
     stderr: "",
     lines: () => user.stdout.split("\n").filter(Boolean).map((line) => JSON.parse(line)),
+    /** One that comes after the end is lost. */
+    signal: (name) => child.kill(name),
     type: (text) => child.stdin.write(text),
     /** Waits for the next thing said that matches. */
     async sees(pattern) {

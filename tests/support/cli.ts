@@ -23,7 +23,10 @@ function result(code, stdout, stderr) {
 }
 
 export async function psnn(args, options = {}) {
-  const { code, stdout, stderr } = await spawn(args, options).output();
+  const child = spawn(args, options);
+  // One that hangs fails its own test, rather than the whole run.
+  const impatience = setTimeout(() => child.kill("SIGKILL"), 240_000);
+  const { code, stdout, stderr } = await child.output().finally(() => clearTimeout(impatience));
   return result(code, new TextDecoder().decode(stdout), new TextDecoder().decode(stderr));
 }
 

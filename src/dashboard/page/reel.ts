@@ -66,7 +66,14 @@ export class Reel {
     else if (news.type === "cue") this.cues.push(news);
     else if (news.type === "row") {
       this.rows.push(news);
-      most.amount = Math.max(most.amount, news.estimate, news.model ?? 0, news.scale ?? 0, news.truth ?? 0);
+      most.amount = Math.max(
+        most.amount,
+        news.estimate,
+        news.model ?? 0,
+        news.eye ?? 0,
+        news.scale ?? 0,
+        news.truth ?? 0,
+      );
       most.tiltDeg = Math.max(most.tiltDeg, news.commandDeg ?? 0, news.tiltDeg ?? 0);
     } else this.happenings.push(news);
     if (news.type === "transition") this.transitions.push(news);

@@ -31,6 +31,9 @@ export interface Publisher<Message> {
 const ANSWER_MS = 3000;
 const RECONNECT_MS = 250;
 
+// Deno never lets go of a kept-alive socket that is destroyed in mid-call, and the program then cannot end.
+Object.assign(globalAgent, { keepAlive: false });
+
 /** The library sets no deadline of its own. */
 export function inTime<T>(answer: Promise<T>): Promise<T> {
   return firstValueFrom(

@@ -20,7 +20,10 @@ interface Connection {
   cures: { forbidden: string; gone: string };
 }
 
-function connect(settings: Section<"scale">, path: string | undefined): Connection {
+/** Until a serial port has closed, it can be neither opened again nor left behind. */
+type Leaving = { closed?: Promise<void> };
+
+function connect(settings: Section<"scale">, path: string | undefined, leaving: Leaving): Connection {
   if (settings.protocol === "dymo") {
     return { news$: dymoNews(path), whySilent: () => DYMO_ASLEEP, cures: { forbidden: UDEV_CURE, gone: DYMO_ASLEEP } };
   }
@@ -28,7 +31,13 @@ function connect(settings: Section<"scale">, path: string | undefined): Connecti
   const read = lineReader(protocol);
   let unread: string | undefined;
   return {
-    news$: defer(async () => (await import("./serial.ts")).serialLines(path!, protocol, () => unread ??= "")).pipe(
+    news$: defer(async () => {
+      await leaving.closed;
+      return (await import("./serial.ts")).serialLines(path!, protocol, {
+        onBytes: () => unread ??= "",
+        onLeaving: (closed) => leaving.closed = closed,
+      });
+    }).pipe(
       mergeAll(),
       map((line) => {
         const news = read(line);
@@ -52,12 +61,14 @@ function connect(settings: Section<"scale">, path: string | undefined): Connecti
 export function openScale(settings: Section<"scale">, dir: string): Device<ScaleWeight> {
   const { port, protocol, step_g } = settings;
   const name = port ?? `the ${protocol}`;
-  return keepConnected(
+  const leaving: Leaving = {};
+  const device = keepConnected<ScaleWeight>(
     "scale",
     defer(() => {
       const { news$, whySilent, cures } = connect(
         settings,
         port && !/^COM\d+$/i.test(port) ? resolve(dir, port) : port,
+        leaving,
       );
       return news$.pipe(
         catchError((error) => {
@@ -79,4 +90,5 @@ export function openScale(settings: Section<"scale">, dir: string): Device<Scale
       );
     }),
   );
+  return { ...device, [Symbol.asyncDispose]: () => device[Symbol.asyncDispose]().then(() => leaving.closed) };
 }

@@ -10,13 +10,15 @@ import {
 } from "@serialport/bindings-cpp";
 import { ReadlineParser } from "@serialport/parser-readline";
 import { SerialPortStream } from "@serialport/stream";
-import { Observable } from "rxjs";
+import { firstValueFrom, Observable, race, timer } from "rxjs";
 import { hostNowS } from "../live.ts";
 import type { SerialProtocol } from "./protocols.ts";
 
 const native: BindingInterface = autoDetect();
 const POLL_MS = 100;
+const RETRY_MS = 4;
 const REPEAT_REQUEST_S = 0.4;
+const LONGEST_FAREWELL_MS = 1000;
 
 /**
  * Deno's `fs` refuses a descriptor that the addon opened. So the addon sets up and locks the port, and the bytes go
@@ -33,7 +35,7 @@ async function openForDeno(options: OpenOptions): Promise<BindingPortInterface> 
     throw error;
   }
   const whenReady = async (transfer: () => number): Promise<number> => {
-    for (; port.isOpen; await setTimeout(4)) {
+    for (; port.isOpen; await setTimeout(RETRY_MS)) {
       try {
         return transfer();
       } catch (error) {
@@ -50,7 +52,8 @@ async function openForDeno(options: OpenOptions): Promise<BindingPortInterface> 
   port.write = async (bytes) => {
     for (let sent = 0; sent < bytes.length;) sent += await whenReady(() => writeSync(descriptor, bytes, sent));
   };
-  port.close = () => close().finally(() => closeSync(descriptor));
+  // The wait is for a transfer that is between tries.
+  port.close = () => close().finally(() => (closeSync(descriptor), setTimeout(RETRY_MS)));
   return port;
 }
 
@@ -59,8 +62,29 @@ const binding = Deno.build.os === "windows" ? native : { list: native.list, open
 
 export const listSerialPorts = async (): Promise<string[]> => (await native.list()).map(({ path }) => path);
 
-/** `onBytes` hears of all that comes, whether or not it makes a line. */
-export function serialLines(path: string, protocol: SerialProtocol, onBytes: () => void): Observable<string> {
+/** A port that cannot send, as when its handshake line is low, is closed without its farewell. */
+async function leave(port: SerialPortStream, opened: Promise<void>, farewell: string | undefined): Promise<void> {
+  await opened;
+  if (!port.isOpen) return;
+  if (farewell) {
+    const sent$ = new Observable((subscriber) => void port.write(`${farewell}\r\n`, () => subscriber.next(null)));
+    await firstValueFrom(race(sent$, timer(LONGEST_FAREWELL_MS)));
+  }
+  await new Promise((resolve) => port.close(resolve));
+}
+
+export interface SerialListener {
+  /** Hears of all that comes, whether or not it makes a line. */
+  onBytes(): void;
+  /** The port stays locked until `closed` resolves. */
+  onLeaving(closed: Promise<void>): void;
+}
+
+export function serialLines(
+  path: string,
+  protocol: SerialProtocol,
+  { onBytes, onLeaving }: SerialListener,
+): Observable<string> {
   const { baud, framing: [dataBits, parity, stopBits], request, isPolled, farewell } = protocol;
   return new Observable((subscriber) => {
     const port = new SerialPortStream({
@@ -71,6 +95,7 @@ export function serialLines(path: string, protocol: SerialProtocol, onBytes: () 
       parity: parity === "E" ? "even" : parity === "O" ? "odd" : "none",
       stopBits: Number(stopBits) as 1 | 2,
     });
+    const opened = new Promise<void>((resolve) => port.once("open", resolve).once("error", () => resolve()));
     let quietSinceS = -Infinity;
     const asking = setInterval(() => {
       if (!request || !port.isOpen || hostNowS() - quietSinceS < REPEAT_REQUEST_S) return;
@@ -92,10 +117,7 @@ export function serialLines(path: string, protocol: SerialProtocol, onBytes: () 
     );
     return () => {
       clearInterval(asking);
-      const close = (): void => port.close(() => {});
-      if (!port.isOpen) port.on("open", close);
-      else if (farewell) port.write(`${farewell}\r\n`, close);
-      else close();
+      onLeaving(leave(port, opened, farewell));
     };
   });
 }
