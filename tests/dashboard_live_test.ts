@@ -19,7 +19,7 @@ testWith(CHROMIUM, "a pour is watched through its states, across a reload, and b
           for (const on of chart.querySelectorAll(".active, text.taken")) lit.add(on.dataset.state ?? on.textContent);
         }).observe(chart, { attributes: true, subtree: true });
       });
-      assert.match(await page.textContent("#facts"), /Model\s*psnn-r\s*Steered by\s*microphone, scale/);
+      assert.match(await page.textContent("#facts"), /Model\s*psnn-r\s*Steered by\s*microphone, camera, scale/);
       await page.fill("#to", "9kg");
       await page.click("#start");
       assert.match(await page.locator("#refusal:visible").textContent(), /above the capacity/);
@@ -120,7 +120,7 @@ testWith(CHROMIUM, "a real rig shows its plan and waits for Start, and its micro
       await page.press("#to", "Enter");
       assert.match(
         await page.locator("#plan:visible").textContent(),
-        /robot will move.*300 g of water.*top=80,bottom=70,height=120.*microphone, scale.*Largest tilt\s*\d+°/s,
+        /robot will move.*300 g of water.*top=80,bottom=70,height=120.*microphone, camera, scale.*Largest tilt\s*\d+°/s,
       );
       await page.press("#confirm", "Space");
       assert.match((await trial).message, /Nothing moved/);

@@ -2,6 +2,7 @@
 import type { Observable } from "rxjs";
 import { mismatchOf } from "../../models/model.ts";
 import { asDescribed } from "../control/plan.ts";
+import { readByModel } from "../control/readers.ts";
 import type { Estimate, Message, Setup } from "../messages.ts";
 import { mean } from "../numbers.ts";
 import { capacityG, targetG } from "../physics/target.ts";
@@ -16,7 +17,7 @@ const aimFor = (biasG: number): string => `${grams(Math.abs(biasG))} ${biasG > 0
 export function describeSetup(setup: Setup): string {
   const [wantedG, holdsG] = [targetG(setup), capacityG(setup.container, setup.content)];
   const steering = [
-    ...setup.model ? [`${setup.model.name} (${setup.model.inputs.join(", ")})`] : [],
+    ...setup.model ? [`${setup.model.name} (${readByModel(setup).join(", ")})`] : [],
     ...setup.sensors.includes("scale") ? ["the scale"] : [],
     ...setup.stopRule === "tilt" ? ["the tilt alone"] : [],
   ];
@@ -101,6 +102,11 @@ export function terminalOperator(
     confirm: ({ setup, model }) => {
       const mismatch = model && mismatchOf(model, asDescribed(setup));
       if (mismatch && !reports.length) console.error(`warning: ${mismatch}`);
+      if (model?.hasEye && setup.sensors.includes("camera") && !setup.crop && !reports.length) {
+        console.error(
+          "The camera does not steer, as the container has no crop. Set one with calibrate --container NAME.",
+        );
+      }
       if (showsProgress) terminal.print(`${describeSetup(setup)}\n`);
       return Promise.resolve(true);
     },

@@ -26,7 +26,7 @@ export function largestBiasG(setup: Setup): number {
   return Math.min(LARGEST_BIAS.ofCapacity * holdsG, LARGEST_BIAS.ofTarget * targetG(setup));
 }
 
-/** Their mean, shrunk by as much of it as chance could explain: carrying mere scatter would add to it. */
+/** Their mean, shrunk to nothing where chance could explain it: carrying mere scatter would add to it. */
 export function biasFromG(overshootsG: number[], setup: Setup): number {
   const meanG = mean(overshootsG);
   if (!meanG) return 0;
@@ -36,7 +36,7 @@ export function biasFromG(overshootsG: number[], setup: Setup): number {
   const count = overshootsG.length;
   const chanceG = Math.hypot(scatterG, ...overshootsG.map((overG) => overG - meanG)) / count;
   // One pour may be a freak, however far off it was.
-  const belief = Math.max(0, 1 - (chanceG / meanG) ** 2) * (count === 1 ? 0.5 : 1);
+  const belief = Math.max(0, 1 - 2 * (chanceG / meanG) ** 2) * (count === 1 ? 0.5 : 1);
   const mostG = largestBiasG(setup);
   const mostLiftG = clamp(HIGHEST_LIFTED_FILL * holdsG - targetG(setup), 0, mostG);
   // Adding 0 turns -0 into 0.

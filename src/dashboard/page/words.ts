@@ -1,4 +1,5 @@
 /** How the page words things. */
+import { readByModel } from "../../control/readers.ts";
 import type { Sensor, Setup, Transition } from "../../messages.ts";
 import type { TrialReport } from "../../recording/report.ts";
 import type { Device, Head } from "../protocol.ts";
@@ -24,8 +25,8 @@ export const errorG = ({ poured_g, target_g }: TrialReport): number | null =>
   poured_g === null || target_g === null ? null : poured_g - target_g;
 
 /** A microphone or camera that may steer does so only through a model that reads it. */
-export const steers = ({ sensors, model }: Setup, sensor: Sensor): boolean =>
-  sensors.includes(sensor) && (sensor === "scale" || model?.inputs.includes(sensor) === true);
+export const steers = (setup: Setup, sensor: Sensor): boolean =>
+  (sensor === "scale" ? setup.sensors : readByModel(setup)).includes(sensor);
 
 export function outcomeText(report: TrialReport): string {
   const { outcome, reason, poured_g, seed, duration_s, spilled_g, upright } = report;
