@@ -27,7 +27,7 @@ export const FULL_WINDOWS = 2;
 export const RETURN_TIMEOUT_S = 6;
 
 const STOPPED_SHORT =
-  "stopped short, as the level is too unsure to keep below the rim; quieten the room, or use a scale";
+  "stopped short, as the level is too unsure to keep below the rim; start empty, quieten the room, or use a scale";
 
 type Guard = (args: { context: PouringContext; event: PouringEvent }) => boolean;
 

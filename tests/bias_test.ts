@@ -105,6 +105,14 @@ for (const [what, options] of Object.entries(UNTEACHING)) {
   );
 }
 
+Deno.test(
+  "a bias is learned in spite of a caution about the model",
+  withFile(async (path) => {
+    const { warnings, next_bias_g } = await lastingPour(path, { content: "milk" });
+    assert.deepEqual([warnings.length, typeof next_bias_g], [1, "number"]);
+  }),
+);
+
 Deno.test("a scale that only measures is waited for, even a slow one after a person's pour", async () => {
   const { poured_g, truth } = await lastingPour(null, { pourer: "hand", sensors: ["mic"], scale: "dymo" });
   assertNear(poured_g, truth.pouredG, 3);

@@ -71,6 +71,12 @@ Deno.test("every content pours to its target, by weight and by volume", async ()
 Deno.test("a target too near the rim stops short as overflow, with exit status 1", async () => {
   const trials = await pours("--to", "99%");
   assert.deepEqual([trials[0].outcome, trials[0].spilled_g, trials.code], ["overflow", 0, 1]);
+  assert.equal(trials[0].reason, "the container was full before the target");
+});
+
+Deno.test("by ear, a pour that stops short of a high target because it is unsure says so", async () => {
+  const { stdout } = await psnn("pour --use mic --to 89% --container square-bowl --trials 10".split(" "));
+  assert.match(stdout, /overflow \(stopped short, as the level is too unsure to keep below the rim/);
 });
 
 Deno.test("the paper's rule overshoots, as it stops only on reading the target", async () => {

@@ -1,7 +1,8 @@
 /** Aims a real rig's trial by the pours before it, and learns from it in turn. */
+import { mismatchOf } from "../../models/model.ts";
 import { biasFromG, canCarryBias, largestBiasG, steeredG } from "../control/bias.ts";
+import { asDescribed } from "../control/plan.ts";
 import { messageOf } from "../errors.ts";
-import type { Setup } from "../messages.ts";
 import { round } from "../numbers.ts";
 import { targetG } from "../physics/target.ts";
 import type { TrialReport } from "../recording/report.ts";
@@ -12,8 +13,10 @@ import type { Trial } from "./station.ts";
 const ACCIDENT_BIASES = 2.5;
 
 /** Null unless a settled scale weighed a pour in which nothing went wrong. */
-function overshootG({ outcome, warnings, poured_g, target_g }: TrialReport, setup: Setup): number | null {
-  if (outcome !== "reached" || warnings.length || poured_g === null) return null;
+function overshootG({ outcome, warnings, poured_g, target_g }: TrialReport, { setup, model }: Trial): number | null {
+  // A caution about the model holds for every pour of the kind, and is just where a bias is likely.
+  const caution = model && mismatchOf(model, asDescribed(setup));
+  if (outcome !== "reached" || warnings.some((warning) => warning !== caution) || poured_g === null) return null;
   // What a container held at the start is only a guess, and the scale cannot check it.
   if (Math.abs(target_g! - targetG(setup)) > 1) return null;
   const overG = poured_g - steeredG(setup);
@@ -26,13 +29,13 @@ export function withBias(trial: Trial, path: string): Trial {
   const biasG = (): number => biasFromG(readOvershootsG(path, trial.setup), trial.setup);
   const setup = { ...trial.setup, biasG: biasG() };
   const learn = (report: TrialReport): TrialReport => {
-    const overG = overshootG(report, setup);
+    const overG = overshootG(report, { ...trial, setup });
     if (overG === null) return report;
     try {
       addOvershoot(path, setup, overG);
       return { ...report, next_bias_g: biasG() };
     } catch (error) {
-      return { ...report, warnings: [`its bias is not kept in ${path}: ${messageOf(error)}`] };
+      return { ...report, warnings: [...report.warnings, `its bias is not kept in ${path}: ${messageOf(error)}`] };
     }
   };
   return { ...trial, setup, learn };
