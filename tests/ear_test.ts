@@ -28,6 +28,11 @@ Deno.test("the surer of ear and eye counts for more", () => {
   assert.ok(fillWith(0.55) > 0.3 && fillWith(0.55) < 0.33);
 });
 
+Deno.test("when ear and eye rule each other out, the interval holds both", () => {
+  const { fillLow, fillHigh } = new EarEstimator({ container: null }).hear({ ...heard(0.2), seen: seenAs(0.8, 0.25) });
+  assert.deepEqual([fillLow, fillHigh], [0.2, 0.8]);
+});
+
 Deno.test("an eye that cannot see the level changes nothing at all", () => {
   const readings = [0.1, 0.3, 0.25, 0.6, 0.3].map(heard);
   const levels = (seen) => {

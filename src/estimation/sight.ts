@@ -15,5 +15,13 @@ export function withSeen<Heard extends Seen>(heard: Heard, seen: Seen | undefine
   if (!seen || !(sight > 0)) return heard;
   const share = sight / (sight + precisionOf(heard.fillHigh - heard.fillLow));
   const joined = (key: keyof Seen): number => lerp(heard[key], seen[key], share);
-  return { ...heard, fill: joined("fill"), fillLow: joined("fillLow"), fillHigh: joined("fillHigh") };
+  const [fillLow, fillHigh] = [joined("fillLow"), joined("fillHigh")];
+  // If each rules out the other, one of them is deceived, and the interval must allow for either.
+  const rivals = seen.fillLow > heard.fillHigh || heard.fillLow > seen.fillHigh ? [heard.fill, seen.fill] : [];
+  return {
+    ...heard,
+    fill: joined("fill"),
+    fillLow: Math.min(fillLow, ...rivals),
+    fillHigh: Math.max(fillHigh, ...rivals),
+  };
 }

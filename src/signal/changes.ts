@@ -43,9 +43,11 @@ export class Changes {
         for (let i = row * COLUMNS; i < (row + 1) * COLUMNS; i++) {
           const change = greys[i] - exposure * past[i];
           past[i] = greys[i] - (1 - share) * change;
+          const amount = Math.abs(change);
           sum += change;
-          size += Math.abs(change);
-          peak = Math.max(peak, Math.abs(change));
+          size += amount;
+          // The larger of the two, with no branch to guess wrongly on noise.
+          peak = (peak + amount + Math.abs(peak - amount)) / 2;
         }
         const to = at + row * ROW_CHANNELS + 3 * which;
         features[to] = squashed(scale * sum / COLUMNS);

@@ -1,7 +1,8 @@
 /** What `psnn-r`'s eye is taught, once its ear has been. */
 import { EYE_SHAPES } from "../../models/eye.ts";
+import { Random } from "../random.ts";
 import { eyeLoss } from "./eye_loss.ts";
-import { canTeachEye, type Film, recordedFilm, simulatedFilm } from "./films.ts";
+import { canTeachEye, type Film, miscropped, recordedFilm, simulatedFilm } from "./films.ts";
 import { firstWeights, type Lesson } from "./fit.ts";
 import { picturesOf } from "./media.ts";
 import type { LabelledPour } from "./pour_set.ts";
@@ -18,15 +19,21 @@ export async function eyeAttempt(
   from?: Float32Array,
 ): Promise<Omit<Attempt, "network">> {
   const byContainer = new Map<string, Film[]>();
+  const wronglyCropped: Film[] = [];
+  const random = new Random(seed, "wrong crops");
   for (const pour of pours.filter(canTeachEye)) {
     const film = recordedFilm(pour, await picturesOf(pour));
-    if (film) byContainer.getOrInsert(pour.labels.container, []).push(film);
+    if (!film) continue;
+    byContainer.getOrInsert(pour.labels.container, []).push(film);
+    const wrong = miscropped(random, pour);
+    if (wrong) wronglyCropped.push(recordedFilm(wrong, await picturesOf(wrong))!);
   }
   const start = (): Float32Array => from?.slice() ?? firstWeights(EYE_SHAPES, seed);
   if (from && !byContainer.size) return { setting: "eye", start, steps: 0 };
   const steps = Math.min(MOST_STEPS, Math.ceil(earSteps / 2));
   const stock = {
     recorded: [...byContainer.values()],
+    miscropped: wronglyCropped,
     // Always some, or an eye that met one container would forget what the other kind looks like.
     simulated: Array.from({ length: Math.min(MOST_SIMULATED, 2 * steps) }, (_, i) => simulatedFilm(seed, i)),
   };

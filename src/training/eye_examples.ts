@@ -9,6 +9,7 @@ import { type Film, FILM_COLUMNS, FILM_ROWS, FILM_WINDOWS, paces } from "./films
 export interface FilmStock {
   /** By container. */
   recorded: Film[][];
+  miscropped: Film[];
   simulated: Film[];
 }
 
@@ -19,7 +20,7 @@ export interface Glimpse {
   fill: number | null;
 }
 
-const SIMULATED_SHARE = 0.35;
+const SIMULATED_SHARE = 0.3;
 /** How far each edge of a crop may be from where it should, as a share of the height. */
 const JITTER = 0.02;
 const PIXELS = ROWS * COLUMNS;
@@ -86,23 +87,24 @@ function intruder(random: Random): (greys: Float32Array, window: number) => bool
 }
 
 /** Containers with few pours are drawn more often than their share, and so are opaque ones. */
-function drawRecorded(random: Random, byContainer: Film[][]): Film {
-  const opaque = byContainer.filter(([film]) => !film.showsLevel);
+function drawRecorded(random: Random, { recorded, miscropped }: FilmStock): Film {
+  if (miscropped.length && random.chance(0.17)) return random.pick(miscropped);
+  const opaque = recorded.filter(([film]) => !film.showsLevel);
   if (opaque.length && random.chance(0.1)) return random.pick(random.pick(opaque));
-  return random.pick(random.chance(0.3) ? random.pick(byContainer) : byContainer.flat());
+  return random.pick(random.chance(0.3) ? random.pick(recorded) : recorded.flat());
 }
 
 export function makeEyeExample(
   random: Random,
-  { recorded, simulated }: FilmStock,
+  stock: FilmStock,
 ): { container: Container | null; glimpse(window: number): Glimpse } {
-  const isSimulated = !recorded.length || random.chance(SIMULATED_SHARE);
-  const film = isSimulated ? random.pick(simulated) : drawRecorded(random, recorded);
+  const isSimulated = !stock.recorded.length || random.chance(SIMULATED_SHARE);
+  const film = isSimulated ? random.pick(stock.simulated) : drawRecorded(random, stock);
   const { places, flowsFrom } = isSimulated
     ? { places: [...film.pictures.keys()], flowsFrom: film.first }
     : retimed(random, film);
   // A box that misses the container holds something that never fills.
-  const isMissed = random.chance(0.06);
+  const isMissed = random.chance(0.05);
 
   const slack = (): number => JITTER * random.normal();
   const sides = [3 * slack(), 1 + 3 * slack()];

@@ -50,6 +50,25 @@ export function recordedFilm(pour: LabelledPour, { frames, crop }: Pick<Media, "
   };
 }
 
+/**
+ * The same pour, cropped wrongly: too high, to one side, far too large, or not at all. Null if there is no room for
+ * that. A box moves only up and to the left, as it then fits in a picture of any size.
+ */
+export function miscropped(random: Random, pour: LabelledPour): LabelledPour | null {
+  const { x, y, width, height } = pour.crop!;
+  if (y < height / 2 || x < width / 3) return null;
+  const up = Math.min(y, Math.round(height * random.between(0.4, 1.3)));
+  const left = Math.min(x, Math.round(width * random.between(0.9, 1.5)));
+  const crop = random.pick([
+    { x, y: y - up, width, height },
+    { x, y: y - up, width, height },
+    { x: x - left, y, width: Math.min(width, left), height },
+    { x: x - left, y: y - up, width: width + left, height: height + up },
+    undefined,
+  ]);
+  return { ...pour, crop, labels: { ...pour.labels, visibility: "opaque" } };
+}
+
 /** How much of a usual pour passes in each window: steady, or changing and pausing as under a controller. */
 export function paces(random: Random, slowest: number): () => number {
   const overall = random.logBetween(0.5, 1.7);
