@@ -1,12 +1,13 @@
 /** Pours that are media files, each with a row in `pours.csv`, a weight log beside it, or both. */
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { basename, extname, join, resolve } from "node:path";
 import { InputError } from "../errors.ts";
+import { readText } from "../files.ts";
 import { capacityMl, cup } from "../physics/container.ts";
 import { CONTENTS } from "../physics/contents.ts";
 import { parseCrop } from "../signal/picture.ts";
 import { type LabelledPour, type ListedPour, reachesFullS, usualDensityGPerMl } from "./pour_set.ts";
-import { numberIn, parseTable, type Row } from "./table.ts";
+import { LARGEST_TABLE_MB, numberIn, parseTable, type Row } from "./table.ts";
 import { flowSpanOf, parseWeightLog } from "./weight_log.ts";
 
 /** Video first: of two files with one log, the first is the pour. */
@@ -37,7 +38,7 @@ function pourOf(path: string, row: Row): LabelledPour {
     ? cup(cells.container, numberIn(row, "top_mm", 1), numberIn(row, "bottom_mm", 0), numberIn(row, "height_mm", 1))
     : null;
   const logPath = logPathOf(path);
-  const log = existsSync(logPath) ? parseWeightLog(readFileSync(logPath, "utf8"), logPath) : null;
+  const log = existsSync(logPath) ? parseWeightLog(readText(logPath, LARGEST_TABLE_MB), logPath) : null;
   const pour = {
     path,
     row: log ? logPath : where,
@@ -52,10 +53,11 @@ function pourOf(path: string, row: Row): LabelledPour {
   return { ...pour, fullS: given("full_s", 0) ?? reachesFullS(pour, CONTENTS.water.fullFill) };
 }
 
-function listed(dir: string, { where, cells }: Row): ListedPour {
+function listed(dir: string, row: Row): ListedPour {
+  const { cells } = row;
   const path = join(dir, cells.file);
   const labels = { ...cells, container: cells.container || basename(resolve(dir)), content: cells.content || "water" };
-  return { path, labels, read: () => pourOf(path, { where, cells: labels }) };
+  return { path, labels, read: () => pourOf(path, { ...row, cells: labels }) };
 }
 
 export function parsePoursCsv(text: string, dir: string): ListedPour[] {
@@ -69,7 +71,7 @@ export function parsePoursCsv(text: string, dir: string): ListedPour[] {
 
 export function mediaPours(dir: string): ListedPour[] {
   const csvPath = join(dir, "pours.csv");
-  if (existsSync(csvPath)) return parsePoursCsv(readFileSync(csvPath, "utf8"), dir);
+  if (existsSync(csvPath)) return parsePoursCsv(readText(csvPath, LARGEST_TABLE_MB), dir);
   const names = readdirSync(dir).filter((name) => !name.startsWith(".")).sort();
   const files = MEDIA_TYPES.flatMap((type) => names.filter((name) => name.toLowerCase().endsWith(`.${type}`)));
   return [...Map.groupBy(files, withoutExtension).values()]

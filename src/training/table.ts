@@ -2,47 +2,68 @@
 // @ts-types="@types/papaparse"
 import Papa from "papaparse";
 import { InputError } from "../errors.ts";
+import { type DecimalMark, decimalMarkOf, numbersIn } from "./numerals.ts";
 
 export interface Row {
   /** The file and line, for messages. */
   where: string;
   cells: Record<string, string>;
+  /** What the table's numbers show its decimal mark to be. */
+  decimalMark?: DecimalMark;
 }
+
+/** Hours of a scale's readings take a few megabytes. */
+export const LARGEST_TABLE_MB = 20;
+/** A title, or a logger's notes, may stand above the names of the columns. */
+const MOST_ROWS_ABOVE = 50;
+
+/** `Time (s)` is `time_s`. */
+const columnNamed = (heading: string): string => heading.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu)?.join("_") ?? "";
 
 /** Columns are named in lower case. Empty lines are skipped, but still counted. */
 export function parseTable(text: string, path: string, required: string[]): Row[] {
-  const { data, errors } = Papa.parse<string[]>(text.replace(/\r\n?/g, "\n"), {
-    delimiter: Papa.parse(text, { preview: 1, skipEmptyLines: "greedy" }).meta.delimiter,
+  const lines = text.replace(/\r\n?/g, "\n");
+  const parse = (delimiter: string, preview = 0): Papa.ParseResult<string[]> =>
     // An apostrophe is how a spreadsheet is told that a cell is text.
-    transform: (value) => value.trim().replace(/^'(?=[=+\-@])/, ""),
-  });
-  const whereIs = (index: number): string => `${path}, row ${index + 1}`;
-  if (errors.length) throw new InputError(`${whereIs(errors[0].row ?? 0)}: a quote is not closed. Correct the row.`);
-  const [header, ...lines] = [...data.entries()].filter(([, values]) => values.some(Boolean));
-  const columns = header?.[1].map((name) => name.toLowerCase()) ?? [];
-  const missing = required.find((column) => !columns.includes(column));
-  if (missing) throw new InputError(`${path} has no column "${missing}". Its first line must name the columns.`);
+    Papa.parse(lines, { delimiter, preview, transform: (value) => value.trim().replace(/^'(?=[=+\-@])/, "") });
+  const lacking = (row: string[]): string[] => required.filter((column) => !row.map(columnNamed).includes(column));
+  // The row that names the most of what is needed tells the delimiter too.
+  const [header] = [",", ";", "\t", "|"]
+    .flatMap((delimiter) => parse(delimiter, MOST_ROWS_ABOVE).data.map((row, at) => ({ delimiter, row, at })))
+    .sort((a, b) => lacking(a.row).length - lacking(b.row).length || b.row.length - a.row.length);
+  const [missing] = lacking(header?.row ?? []);
+  if (missing) throw new InputError(`${path} has no column "${missing}". Name the columns, and save it as UTF-8 CSV.`);
+  const columns = header.row.map(columnNamed);
   const repeated = columns.find((column, i) => column && columns.indexOf(column) < i);
   if (repeated) throw new InputError(`${path} has two columns named "${repeated}". Rename or delete one.`);
-  return lines.map(([index, values]) => {
+
+  const { data, errors } = parse(header.delimiter);
+  const whereIs = (index: number): string => `${path}, row ${index + 1}`;
+  if (errors.length) throw new InputError(`${whereIs(errors[0].row ?? 0)}: a quote is not closed. Correct the row.`);
+  const body = [...data.entries()].filter(([index, values]) => index > header.at && values.some(Boolean));
+  const decimalMark = decimalMarkOf(body.flatMap(([, values]) => values));
+  return body.map(([index, values]) => {
     if (values.slice(columns.length).some(Boolean)) {
       throw new InputError(`${whereIs(index)} has more cells than there are columns. Quote any that holds a comma.`);
     }
-    return { where: whereIs(index), cells: Object.fromEntries(columns.map((name, i) => [name, values[i] ?? ""])) };
+    const cells = Object.fromEntries(columns.map((name, i) => [name, values[i] ?? ""]));
+    return { where: whereIs(index), cells, decimalMark };
   });
 }
 
-export function numberIn({ where, cells }: Row, column: string, least = -Infinity): number {
-  // A decimal comma is read, unless it could be one that parts thousands.
-  const text = (cells[column] ?? "").replace(/^([+-]?\d+),(\d{1,2}|\d{4,})$/, "$1.$2");
-  const value = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text) ? Number(text) : NaN;
-  if (value >= least && Number.isFinite(value)) return value;
-  const range = least > -Infinity ? ` of ${least} or more` : "";
-  throw new InputError(`${where}: ${column} is "${cells[column] ?? ""}". Write a number${range}, such as 12.5.`);
+/** A cell may repeat the unit that ends its column's name. */
+export function numberIn({ where, cells, decimalMark }: Row, column: string, least = -Infinity): number {
+  const [text, unit] = [cells[column] ?? "", column.slice(column.indexOf("_") + 1)];
+  const readings = numbersIn(text.replace(new RegExp(`\\s*${unit}$`, "i"), ""), decimalMark);
+  if (readings.length === 1 && readings[0] >= least) return readings[0];
+  const cure = readings.length > 1
+    ? `Write ${readings.join(" or ")}, whichever it means`
+    : `Write a number${least > -Infinity ? ` of ${least} or more` : ""}, such as 12.5`;
+  throw new InputError(`${where}: ${column} is "${text}". ${cure}.`);
 }
 
 export function tableText(rows: Record<string, string | number | null | undefined>[]): string {
   const columns = [...new Set(rows.flatMap(Object.keys))];
   // The library's own pattern misses a formula that has a line break in it.
-  return `${Papa.unparse(rows, { columns, newline: "\n", escapeFormulae: /^[=+\-@]/ })}\n`;
+  return `${Papa.unparse(rows, { columns, newline: "\n", escapeFormulae: /^[=+\-@\t\r]/ })}\n`;
 }
