@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { cpSync, existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
+import manifest from "../package.json" with { type: "json" };
 import { inScratch, ROOT } from "./support/cli.ts";
 import { FFMPEG, isInstalled, testWith } from "./support/peers.ts";
 import { pourSound, writeSound } from "./support/sounds.ts";
@@ -43,10 +44,10 @@ async function assertDashboardServed(child) {
 }
 
 async function assertWorksOffline({ home, env, start, run }) {
-  let requests = 0;
+  const requests = [];
   await using proxy = Deno.serve(
     { hostname: "127.0.0.1", port: 0, onListen() {} },
-    () => (requests++, Response.error()),
+    ({ url }) => (requests.push(url), new Response(null, { status: 502 })),
   );
   env.HTTPS_PROXY = env.HTTP_PROXY = `http://127.0.0.1:${proxy.addr.port}`;
   const dir = join(home, "any folder");
@@ -62,32 +63,44 @@ async function assertWorksOffline({ home, env, start, run }) {
   // A real rig loads more: the serial port's native code, which this gets as far as calling.
   await Deno.writeTextFile(`${dir}/rig.toml`, '[scale]\nprotocol = "mt-sics"\nport = "./unplugged"\n');
   assert.match(await psnn("doctor --rig rig.toml --json", 1), /"device":"scale","ok":false.*unplugged/);
-  assert.equal(requests, 0);
+  assert.deepEqual(requests, []);
+}
+
+/** A repository of the working tree, which may not be committed. */
+async function gitUrl({ home, run }) {
+  const origin = join(home, "origin");
+  for (const path of [...manifest.files, "package.json"]) {
+    cpSync(join(ROOT, path), join(origin, path), { recursive: true });
+  }
+  await run(["sh", "-c", "git init && git add . && git -c user.name=test -c user.email= commit -m test"], origin);
+  return `file://${origin}`;
+}
+
+const [GIT, NPM] = [{ git: isInstalled("git") }, { npm: isInstalled("npm") }];
+
+const SOURCES = {
+  "a clone": async (user) => (await user.run(["git", "clone", await gitUrl(user), "my clone"]), "./my clone"),
+  "a git URL": async (user) => `git+${await gitUrl(user)}`,
+};
+
+for (const [name, sourceFor] of Object.entries(SOURCES)) {
+  testWith(
+    { ...FFMPEG, ...GIT, ...NPM },
+    `${name} installs with npm, and works offline after its first run`,
+    () =>
+      inScratch(async (home) => {
+        const user = emptyHome(home);
+        await user.run(["npm", "install", "--global", "--prefix", `${home}/.local`, await sourceFor(user)]);
+        const { success, stderr } = await user.start(["psnn", "pour"]).output();
+        assert.ok(success);
+        assert.doesNotMatch(new TextDecoder().decode(stderr), /Warning/);
+        await assertWorksOffline(user);
+      }),
+  );
 }
 
 testWith(
-  { ...FFMPEG, git: isInstalled("git") },
-  "a clone from a git URL installs in one step, then works offline",
-  () =>
-    inScratch(async (home) => {
-      const user = emptyHome(home);
-      // Of the working tree, which may not be committed.
-      const origin = join(home, "origin");
-      for (const path of ["actors", "machines", "models", "src", "deno.json", "deno.lock"]) {
-        cpSync(join(ROOT, path), join(origin, path), { recursive: true });
-      }
-      await user.run(
-        ["sh", "-c", "git init && git add . && git -c user.name=test -c user.email= commit -m test"],
-        origin,
-      );
-      await user.run(["git", "clone", `file://${origin}`, "my clone"]);
-      await user.run(["deno", "task", "install"], join(home, "my clone"));
-      await assertWorksOffline(user);
-    }),
-);
-
-testWith(
-  { ...FFMPEG, npm: isInstalled("npm") },
+  { ...FFMPEG, ...NPM },
   "the package installs with npm, and works offline as program and library",
   () =>
     inScratch(async (home) => {

@@ -21,7 +21,7 @@ Deno.test("the fixtures replay to the same decisions (after a deliberate change,
 
 Deno.test("a changed threshold in the controller, or a changed feature, fails the fixtures at its first effect", () =>
   inScratch(async (root) => {
-    for (const name of ["actors", "machines", "models", "src", "deno.json", "deno.lock"]) {
+    for (const name of ["actors", "machines", "models", "src", "deno.json", "deno.lock", "package.json"]) {
       cpSync(`${ROOT}/${name}`, `${root}/${name}`, { recursive: true });
     }
     const replayWith = async (file, from, to) => {

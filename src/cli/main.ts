@@ -1,7 +1,7 @@
 /** The `psnn` program. */
 import { Command, CommanderError } from "commander";
+import manifest from "../../package.json" with { type: "json" };
 import { InputError } from "../errors.ts";
-import { VERSION } from "../version.ts";
 import { dashboardCommands } from "./commands/dashboard.ts";
 import { learnCommands } from "./commands/learn.ts";
 import { listenCommands } from "./commands/listen.ts";
@@ -11,7 +11,7 @@ import { trialCommands } from "./commands/trials.ts";
 
 const program = new Command("psnn")
   .description("Pour by ear: estimate how full a container is from its sound, and stop a pour on target.")
-  .version(VERSION)
+  .version(manifest.version)
   .configureOutput({ outputError: (text, write) => write(`${text.trim().replaceAll("\n", " ")} (see --help)\n`) })
   .exitOverride();
 

@@ -1,13 +1,14 @@
-/** Builds the npm package, in the folder that is its argument. Deno runs no TypeScript under `node_modules`. */
+/**
+ * Builds the npm package, in the folder that is its argument. Its libraries come by npm, and where they do, Deno runs no
+ * TypeScript under `node_modules`.
+ */
 import { execFileSync } from "node:child_process";
 import { cpSync, globSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import manifest from "../../package.json" with { type: "json" };
 import { ROOT_DIR } from "../paths.ts";
-import { VERSION } from "../version.ts";
 
-const SHIPPED = ["actors", "machines", "models", "src", "docs", ...globSync("*.md", { cwd: ROOT_DIR })];
-const LAUNCHER = "src/packaging/psnn.sh";
 const LIBRARY = "./src/library/mod";
 const FOR_TESTS = /^(@types\/.*|fast-check|playwright-core)$/;
 
@@ -26,23 +27,17 @@ function dependencies(): Record<string, string> {
 
 function stage(dir: string): void {
   // The TypeScript stays beside its JavaScript: it gives the library its types, and the dashboard serves it.
-  for (const path of SHIPPED) cpSync(join(ROOT_DIR, path), join(dir, path), { recursive: true });
+  for (const path of manifest.files) cpSync(join(ROOT_DIR, path), join(dir, path), { recursive: true });
   const modules = globSync("**/*.ts", { cwd: dir });
   run(Deno.execPath(), ["transpile", "--quiet", "--outdir", dir, ...modules], ROOT_DIR);
-  for (const path of [...globSync("**/*.js", { cwd: dir }), LAUNCHER].map((path) => join(dir, path))) {
+  for (const path of [...globSync("**/*.js", { cwd: dir }), manifest.bin.psnn].map((path) => join(dir, path))) {
     writeFileSync(path, readFileSync(path, "utf8").replace(/("(?:\.|\$root)[^"\n]*)\.ts"/g, '$1.js"'));
   }
   writeFileSync(join(dir, "deno.json"), JSON.stringify({ nodeModulesDir: "manual", lock: false }));
-  const manifest = {
-    name: "psnn",
-    version: VERSION,
-    description: "Robot pouring by ear. Runs on Deno.",
-    type: "module",
-    bin: { psnn: LAUNCHER },
-    exports: { types: `${LIBRARY}.ts`, default: `${LIBRARY}.js` },
-    dependencies: dependencies(),
-  };
-  writeFileSync(join(dir, "package.json"), JSON.stringify(manifest, null, 2));
+  rmSync(join(dir, "deno.lock"));
+  const exports = { types: `${LIBRARY}.ts`, default: `${LIBRARY}.js` };
+  const whole = { ...manifest, type: "module", exports, dependencies: dependencies() };
+  writeFileSync(join(dir, "package.json"), JSON.stringify(whole, null, 2));
 }
 
 const dir = mkdtempSync(join(tmpdir(), "psnn-package-"));
