@@ -9,7 +9,8 @@ import { CHANNELS, Contrasts, FRAMES_PER_WINDOW, LOG_BANDS } from "../src/signal
 import { bandCentreHz, WindowSpectrogram } from "../src/signal/spectrogram.ts";
 import { gru } from "./gru.ts";
 import type { ModelRun } from "./model.ts";
-import { convolve, dense, layer, type Shapes, type Tensors, valuesOf } from "./weights.ts";
+import { inputTensor, livePass } from "./trace.ts";
+import { convolve, dense, layer, type Shapes, type Tensors } from "./weights.ts";
 
 const BANDS = LOG_BANDS.bands;
 export const FEATURES_PER_WINDOW: number = BANDS * CHANNELS;
@@ -105,6 +106,7 @@ const NEAR_PITCH = Float32Array.from({ length: BANDS * RIDGE_PITCHES }, (_, i) =
 });
 
 function stacked(rows: Float32Array[], shape: number[]): tf.Tensor {
+  if (rows.length === 1) return inputTensor(rows[0], [1, ...shape]);
   const values = new Float32Array(rows.length * rows[0].length);
   rows.forEach((row, i) => values.set(row, i * row.length));
   return tf.tensor(values, [rows.length, ...shape]);
@@ -126,7 +128,7 @@ export function ear(
   const sequences = told.length;
   const sizes = stacked(Array.from({ length: rows }, (_, row) => told[row % sequences].sizes), [SIZE_INPUTS]);
   const fillOfBand = stacked(told.map((each) => each.fillOfBand), [FILL_MOMENTS, BANDS]);
-  let x = tf.tensor(input.features, [1, rows, BANDS, CHANNELS]);
+  let x = inputTensor(input.features, [1, rows, BANDS, CHANNELS]);
   x = convolve(weights, "conv1", x, [1, 2]);
   x = convolve(weights, "conv2", x, [1, 2]);
   x = convolve(weights, "conv3", x, [1, 1]);
@@ -163,21 +165,22 @@ export function readingOf(outputs: ArrayLike<number>): Reading {
   };
 }
 
+const liveEar = livePass<"features" | "memory" | keyof Told>((weights, { features, memory, ...told }) => {
+  const { outputs, memories } = ear(weights, { features, told: [told], memory });
+  return [outputs, memories];
+});
+
 export function openEar(weights: Tensors, container: Container | null): ModelRun {
   const spectrogram = new WindowSpectrogram(LOG_BANDS, FRAMES_PER_WINDOW);
   const contrasts = new Contrasts();
-  const features = new Float32Array(FEATURES_PER_WINDOW);
-  const told = [toldOf(container)];
-  let memory = blankMemory(1);
+  const inputs = { features: new Float32Array(FEATURES_PER_WINDOW), memory: blankMemory(1), ...toldOf(container) };
   return {
     hear: (samples) => spectrogram.hear(samples),
     step: () => {
-      contrasts.next(spectrogram.take(), 0, features, 0);
-      return readingOf(valuesOf(() => {
-        const { outputs, memories } = ear(weights, { features, told, memory });
-        memory = memories.dataSync<"float32">();
-        return outputs;
-      }));
+      contrasts.next(spectrogram.take(), 0, inputs.features, 0);
+      const [outputs, memories] = liveEar(weights, inputs);
+      inputs.memory.set(memories);
+      return readingOf(outputs);
     },
   };
 }

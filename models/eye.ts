@@ -6,7 +6,8 @@ import { type Container, depthMm, headspaceMm } from "../src/physics/container.t
 import { Changes, COLUMNS, ROW_CHANNELS, ROWS } from "../src/signal/changes.ts";
 import { type Crop, cropped, fitsIn } from "../src/signal/picture.ts";
 import { gru } from "./gru.ts";
-import { convolve, dense, layer, type Shapes, type Tensors, valuesOf } from "./weights.ts";
+import { inputTensor, livePass } from "./trace.ts";
+import { convolve, dense, layer, type Shapes, type Tensors } from "./weights.ts";
 
 export const EYE_FEATURES: number = ROWS * ROW_CHANNELS;
 export const SHAPE_INPUTS = 4;
@@ -51,7 +52,7 @@ export function eye(
   input: { features: Float32Array; shapes: Float32Array; memory: Float32Array },
 ): { outputs: tf.Tensor; memories: tf.Tensor } {
   const rows = input.features.length / EYE_FEATURES;
-  let x = tf.tensor(input.features, [1, rows, ROWS, ROW_CHANNELS]);
+  let x = inputTensor(input.features, [1, rows, ROWS, ROW_CHANNELS]);
   x = convolve(weights, "eye/conv1", x, [1, 2]);
   x = convolve(weights, "eye/conv2", x, [1, 1]);
   x = convolve(weights, "eye/conv3", x, [1, 1]);
@@ -62,7 +63,7 @@ export function eye(
   const what = tf.matMul(gazes, tf.reshape(x, [rows, BANDS, FILTERS]));
   x = tf.concat([tf.reshape(where, [rows, -1]), tf.reshape(what, [rows, -1])], 1);
   x = dense(weights, "eye/summary", x, "relu");
-  x = tf.concat([x, tf.tensor(input.shapes, [rows, SHAPE_INPUTS])], 1);
+  x = tf.concat([x, inputTensor(input.shapes, [rows, SHAPE_INPUTS])], 1);
   const memories = gru(dense(weights, "eye/gates", x, "linear"), weights["eye/memory/kernel"], input.memory);
   const head = dense(weights, "eye/head", tf.concat([memories, x], 1), "relu");
   return { outputs: dense(weights, "eye/output", head, "linear"), memories };
@@ -79,6 +80,11 @@ export function seenOf([fill, fillLow, fillHigh, shows]: Iterable<number>): Seen
   };
 }
 
+const liveEye = livePass<"features" | "shapes" | "memory">((weights, inputs) => {
+  const { outputs, memories } = eye(weights, inputs);
+  return [outputs, memories];
+});
+
 /** One trial's eye, to be shown every window's frame in order. */
 export function openEye(
   weights: Tensors,
@@ -88,7 +94,7 @@ export function openEye(
   const changes = new Changes();
   const features = new Float32Array(EYE_FEATURES);
   const shapes = Float32Array.from(shapeInputs(container));
-  let memory = blankEyeMemory(1);
+  const memory = blankEyeMemory(1);
   let previous: Float32Array | undefined;
   return (frame) => {
     // A camera that comes back in another mode must not take the ear down with it.
@@ -97,10 +103,8 @@ export function openEye(
     // A frozen camera would pass for a level that holds.
     if (previous?.every((grey, i) => grey === greys[i])) return UNSEEN;
     changes.next(previous = greys, features, 0);
-    return seenOf(valuesOf(() => {
-      const { outputs, memories } = eye(weights, { features, shapes, memory });
-      memory = memories.dataSync<"float32">();
-      return outputs;
-    }));
+    const [outputs, memories] = liveEye(weights, { features, shapes, memory });
+    memory.set(memories);
+    return seenOf(outputs);
   };
 }

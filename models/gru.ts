@@ -4,6 +4,7 @@
  */
 import * as tf from "@tensorflow/tfjs-core";
 import { sigmoid } from "../src/numbers.ts";
+import { byHand } from "./trace.ts";
 import { valuesOf } from "./weights.ts";
 
 function times(rows: Float32Array, matrix: tf.Tensor): Float32Array {
@@ -19,7 +20,7 @@ export function gru(gateInputs: tf.Tensor, kernel: tf.Tensor, memory: Float32Arr
   const stepSize = memory.length;
   const steps = gateInputs.size / (3 * stepSize);
 
-  return tf.customGrad(() => {
+  const recur = tf.customGrad(() => {
     const inputs = gateInputs.dataSync();
     const memories = new Float32Array((steps + 1) * stepSize);
     const gates = new Float32Array(3 * steps * stepSize);
@@ -66,5 +67,6 @@ export function gru(gateInputs: tf.Tensor, kernel: tf.Tensor, memory: Float32Arr
       return [tf.tensor(byInput, gateInputs.shape), tf.matMul(before, tf.tensor(byFed, gateInputs.shape), true)];
     };
     return { value: tf.tensor(memories.slice(stepSize), [gateInputs.shape[0], units]), gradFunc };
-  })(gateInputs, kernel);
+  });
+  return byHand([gateInputs], () => recur(gateInputs, kernel));
 }

@@ -5,6 +5,15 @@
  */
 import type { BackendWasm } from "@tensorflow/tfjs-backend-wasm";
 import * as tf from "@tensorflow/tfjs-core";
+import type { Tensors } from "./weights.ts";
+
+/** The back end packs these operands when it first meets them, and would not notice that they had changed since. */
+const PACKED: Record<string, string[]> = {
+  [tf.BatchMatMul]: ["b"],
+  [tf._FusedMatMul]: ["b", "bias"],
+  [tf.Conv2D]: ["filter"],
+  [tf.FusedConv2D]: ["filter", "bias"],
+};
 
 class Trace {
   readonly steps: (() => void)[] = [];
@@ -30,14 +39,21 @@ class Trace {
     // A reshaped tensor shares its data.
     if (given.some(({ dataId }) => dataId === outputs[0].dataId)) return;
     given.forEach(tf.keep);
-    const [{ kernelFunc }, call] = [tf.getKernel(name, "wasm"), { inputs, attrs, backend }];
+    const { kernelFunc } = tf.getKernel(name, "wasm");
+    const stale = (PACKED[name] ?? []).filter((operand) => this.varying.has(inputs[operand]?.dataId));
+    const call = { inputs: (stale.length ? { ...inputs } : inputs) as tf.NamedTensorInfoMap, attrs, backend };
     const copiers = outputs.map((output) => this.copierTo(output));
     const settle = (made: tf.TensorInfo, index: number): void => {
       copiers[index](made);
       backend.disposeData(made.dataId);
     };
     this.steps.push(() => {
+      for (const operand of stale) {
+        const { dataId, shape, dtype } = inputs[operand];
+        call.inputs[operand] = { dataId: backend.write(backend.readSync(dataId), shape, dtype), shape, dtype };
+      }
       const made = kernelFunc(call);
+      for (const operand of stale) backend.disposeData(call.inputs[operand]!.dataId);
       if (Array.isArray(made)) made.forEach(settle);
       else settle(made, 0);
     });
@@ -80,8 +96,7 @@ export function byHand(reads: tf.Tensor[], compute: () => tf.Tensor): tf.Tensor 
 
 /**
  * Gives a function that repeats `network` on whatever its `inputTensor`s then hold. Its results are valid until it is
- * next called. Its tensors are never freed, so make one for a model, not one for a trial. The back end packs a
- * product's or a convolution's second operand only once, so that must not depend on the inputs.
+ * next called. Its tensors are never freed, so make one for a model, not one for a trial.
  */
 export function traced(network: () => tf.Tensor[]): () => Float32Array[] {
   // `reproduce` scores with the back end that it trains with.
@@ -109,5 +124,20 @@ export function traced(network: () => tf.Tensor[]): () => Float32Array[] {
     for (const step of trace.steps) step();
     results.forEach((result, i) => result.set(trace.backend.typedArrayFromHeap(outputs[i])));
     return results;
+  };
+}
+
+/** `traced`, once for each set of weights, for callers that each have arrays of their own. */
+export function livePass<Name extends string>(
+  network: (weights: Tensors, inputs: Record<Name, Float32Array>) => tf.Tensor[],
+): (weights: Tensors, inputs: Record<Name, Float32Array>) => Float32Array[] {
+  const passes = new WeakMap<Tensors, { shared: Record<Name, Float32Array>; run(): Float32Array[] }>();
+  return (weights, inputs) => {
+    const { shared, run } = passes.getOrInsertComputed(weights, () => {
+      const shared = structuredClone(inputs);
+      return { shared, run: traced(() => network(weights, shared)) };
+    });
+    for (const name in inputs) shared[name].set(inputs[name]);
+    return run();
   };
 }

@@ -30,6 +30,8 @@ Deno.test("stepping the eye equals its training pass, and leaks no tensor", () =
   });
   const shapes = Float32Array.from(new Array(50).fill(shapeInputs(films[0].container)).flat());
   const rows = eye(weights, { features, shapes, memory: blankEyeMemory(2) }).outputs.arraySync();
+  // The first run makes the tensors that all share.
+  watch(films[0]);
   const tensors = tf.memory().numTensors;
   films.forEach((each, sequence) =>
     watch(each).forEach((seen, window) =>

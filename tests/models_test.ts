@@ -39,6 +39,8 @@ Deno.test("stepping psnn-r equals its training pass, however the sound is chunke
   const containers = [null, cup("mug", 80, 60, 100)];
   const rows = ear(weights, { features, told: containers.map((each) => toldOf(each)), memory: blankMemory(2) }).outputs
     .arraySync();
+  // The first run makes the tensors that all share.
+  stepThrough(openEar(weights, null), sounds[0]);
   const tensors = tf.memory().numTensors;
   sounds.forEach((samples, sequence) => {
     const readings = stepThrough(openEar(weights, containers[sequence]), samples, () => random.integer(1, 2000));

@@ -18,6 +18,17 @@ Deno.test("a trace follows its input through kernels, reshapes, splits and a par
   }
 });
 
+Deno.test("a trace follows both sides of a product, though the back end packs one", () => {
+  const values = new Float32Array(2);
+  const run = traced(() => [tf.matMul(inputTensor(values, [1, 2]), inputTensor(values, [2, 1]))]);
+  const held = tf.backend().numDataIds();
+  for (const [given, wanted] of [[[1, 2], 5], [[3, 4], 25]]) {
+    values.set(given);
+    assert.equal(run()[0][0], wanted);
+  }
+  assert.equal(tf.backend().numDataIds(), held);
+});
+
 Deno.test("a network that reads its numbers where a trace cannot follow is refused", () => {
   const network = () => [tf.tensor(tf.neg(inputTensor(new Float32Array(1), [1])).dataSync())];
   assert.throws(() => traced(network), /outside byHand/);
