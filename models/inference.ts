@@ -1,4 +1,4 @@
-import { defer, delay, filter, map, type SchedulerLike } from "rxjs";
+import { defer, delay, dematerialize, filter, map, materialize, type SchedulerLike } from "rxjs";
 import { asDescribed } from "../src/control/plan.ts";
 import type { Inference } from "../src/devices/ports.ts";
 import type { Scene } from "../src/messages.ts";
@@ -18,7 +18,10 @@ export function localInference(model: Model, scene: Scene, clock: SchedulerLike,
           return null;
         }),
         filter((result) => result !== null),
+        // A failure waits too, or it would enter the core in the middle of the input that caused it.
+        materialize(),
         delay(1000 * delayS, clock),
+        dematerialize(),
       );
     });
 }
