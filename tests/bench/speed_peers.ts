@@ -40,21 +40,23 @@ async function training({ dir, data, scratch }, model) {
   return { ...rows, [STACKS.keras]: { ...spent(run), "test error oz": figure(run.lines()[0].mean_error_oz) } };
 }
 
+/** The stacks take three turns, and each keeps its best, as another program can slow a core to half its pace. */
 async function windows(lines) {
   const rows = {};
   let ours;
-  for (const [name, line] of Object.entries(lines)) {
+  for (const [name, line] of [1, 2, 3].flatMap(() => Object.entries(lines))) {
     const [{ answers, ...times }] = (await metered(line)).lines();
     ours ??= answers;
     const alike = answers.flatMap((answer, i) => answer === null || ours[i] === null ? [] : Number(answer === ours[i]));
     // Our features are rounded to half precision, which now and then tips an answer into the next class.
     assert.ok(name === "ours, psnn-r" || mean(alike) > 0.9, `${name} is not the same network`);
     const [delaysMs, processorMs] = [times.delaysMs, times.processorMs].map((all) => all.slice(WARM_UP_WINDOWS));
-    rows[name] = {
-      "median delay ms": figure(quantile(delaysMs, 0.5)),
-      "99 % within ms": figure(quantile(delaysMs, 0.99)),
-      "processor ms": figure(mean(processorMs)),
+    const row = {
+      "median delay ms": quantile(delaysMs, 0.5),
+      "99 % within ms": quantile(delaysMs, 0.99),
+      "processor ms": mean(processorMs),
     };
+    for (const key in row) (rows[name] ??= {})[key] = figure(Math.min(row[key], rows[name][key] ?? Infinity));
   }
   return rows;
 }
@@ -92,5 +94,7 @@ export async function timeBesidePeers(set) {
 
   console.log("Start, the estimate of one window, and exit");
   const short = await looped(paths[0], 0.2, `${scratch}/short.wav`, ...MONO_16_KHZ);
-  console.table(await starts({ ours: [...PSNN, "listen", "--model", model, short], ...peers(short) }));
+  // TFLite's run begins by converting the network, which a user would do only once.
+  const { [STACKS["streamed-tflite"]]: _, ...ready } = peers(short);
+  console.table(await starts({ ours: [...PSNN, "listen", "--model", model, short], ...ready }));
 }
