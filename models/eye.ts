@@ -27,7 +27,7 @@ export const EYE_SHAPES: Shapes = {
   ...layer("eye/conv2", [1, 5, FILTERS, FILTERS]),
   ...layer("eye/conv3", [1, 5, FILTERS, FILTERS]),
   ...layer("eye/gaze", [FILTERS, GAZES]),
-  ...layer("eye/summary", [GAZES * (FILTERS + 2), SUMMARY]),
+  ...layer("eye/summary", [GAZES * (FILTERS + 2) + BANDS * FILTERS, SUMMARY]),
   ...layer("eye/gates", [SUMMARY + SHAPE_INPUTS, 3 * UNITS]),
   "eye/memory/kernel": [UNITS, 3 * UNITS],
   ...layer("eye/head", [UNITS + SUMMARY + SHAPE_INPUTS, 48]),
@@ -61,7 +61,8 @@ export function eye(
   const gazes = tf.softmax(tf.transpose(tf.reshape(interest, [rows, BANDS, GAZES]), [0, 2, 1]));
   const where = tf.matMul(tf.reshape(gazes, [-1, BANDS]), HEIGHTS.map((height) => [height, height ** 2 - 1]));
   const what = tf.matMul(gazes, tf.reshape(x, [rows, BANDS, FILTERS]));
-  x = tf.concat([tf.reshape(where, [rows, -1]), tf.reshape(what, [rows, -1])], 1);
+  // All the rows go on too, as it takes the whole picture to tell whether the crop holds a container.
+  x = tf.concat([where, what, x].map((part) => tf.reshape(part, [rows, -1])), 1);
   x = dense(weights, "eye/summary", x, "relu");
   x = tf.concat([x, inputTensor(input.shapes, [rows, SHAPE_INPUTS])], 1);
   const memories = gru(dense(weights, "eye/gates", x, "linear"), weights["eye/memory/kernel"], input.memory);

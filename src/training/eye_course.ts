@@ -40,7 +40,7 @@ export async function eyeAttempt(
   const lesson: Lesson = {
     shapes: EYE_SHAPES,
     loss: (random, weights) => eyeLoss(random, stock, weights),
-    ...from ? { peakRate: 0.0005, weightDecay: 0 } : { peakRate: 0.004, weightDecay: 0.05 },
+    ...from ? { peakRate: 0.0005, weightDecay: 0 } : { peakRate: 0.003, weightDecay: 0.05 },
   };
   return { setting: "eye", start, lesson, steps };
 }
