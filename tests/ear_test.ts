@@ -51,3 +51,10 @@ Deno.test("the eye follows a pour that the ear has lost, and the level holds whe
   assert.ok(fill > 0.39);
   assert.equal(estimator.hear(silence).fill, fill);
 });
+
+Deno.test("it takes more to begin a pour than to carry one on", () => {
+  const ear = new EarEstimator({ container: null });
+  const chances = [0.7, 0.9, 0.4, 0.9, 0.9, 0.4, 0.2, 0.4, 0, 0, 0, 0, 0, 0.7];
+  const heard = chances.map((pouring) => ear.hear({ pouring, fill: 0, fillLow: 0, fillHigh: 1, headspaceMm: 9 }));
+  assert.equal(heard.map(({ pouring }) => Number(pouring)).join(""), "01011101000000");
+});

@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { map } from "rxjs";
+import { mean } from "../src/numbers.ts";
 import { FAULT_KINDS } from "../src/simulator/faults.ts";
 import { campaignTrial } from "./support/campaign.ts";
 import { assertNear } from "./support/checks.ts";
@@ -62,13 +64,36 @@ Deno.test("by ear alone, noise that could hide the first flow ends the pour befo
   assert.equal(truth.pouredG, 0);
 });
 
+Deno.test("by ear alone, noise that passes for the first flow is found out when it outlasts the pour", async () => {
+  const pouring = trial({ sensors: ["mic"], to: "60%", fault: { kind: "loud-noise", atS: 0.5 } });
+  const { inference } = pouring.rig;
+  const fooled = (result) => ({ ...result, reading: { ...result.reading, pouring: 1, fillLow: 0, fillHigh: 1 } });
+  pouring.rig.inference = (work$) =>
+    inference(work$).pipe(map((result) => pouring.world.has("loud-noise") ? fooled(result) : result));
+  const { ending, path } = await run(pouring);
+  assert.ok(path.includes("settling"));
+  assert.match(ending.reason, /pass for one/);
+});
+
 Deno.test("a container that was not empty is heard, and is filled to the level rather than by it", async () => {
-  const { ending, truth } = await run(
+  const { ending, truth, messages } = await run(
     trial({ seed: 3, to: "75%", container: "glass-bottle", fault: { kind: "cup-prefilled", atS: 0 } }),
   );
   assert.ok(truth.startG > 0.3 * truth.capacityG);
   assert.equal(ending.outcome, "reached");
   assertNear((truth.startG + truth.pouredG) / truth.capacityG, 0.75, 0.1);
+  assert.match(messages.find(({ type }) => type === "warning").reason, /not to have been empty/);
+});
+
+Deno.test("the eye makes a pour by ear better in a clear cup, and changes nothing in an opaque one", async () => {
+  const errorsG = (container, sensors) =>
+    Array.fromAsync(
+      { length: 12 },
+      async (_, i) => (await run(trial({ seed: i + 1, container, sensors }))).truth.pouredG - 150,
+    );
+  const meanMissG = async (sensors) => mean((await errorsG("plastic-cup", sensors)).map(Math.abs));
+  assert.ok(await meanMissG(["mic", "camera"]) < await meanMissG(["mic"]));
+  assert.deepEqual(await errorsG("metal-cup", ["mic", "camera"]), await errorsG("metal-cup", ["mic"]));
 });
 
 Deno.test("a source of unknown size is taken for a large one, and poured more slowly and nearly as well", async () => {

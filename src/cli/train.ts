@@ -50,7 +50,7 @@ interface Plan {
   course(): Promise<Course>;
 }
 
-const FROM_NOTHING = { steps: 16_000, simulated: 3000 };
+const FROM_NOTHING = { steps: 20_000, simulated: 3000 };
 const ADAPTING = { steps: 300, simulated: 0 };
 
 function refuse(options: TrainOptions, names: (keyof TrainOptions)[]): void {

@@ -4,14 +4,17 @@ import type { Sensor } from "../messages.ts";
 export type Part = Sensor | "model";
 
 /** Carrying on without the last part that can steer is tilting back too. */
-export type Reaction = { carryOnWithout: Part } | "tilt-back";
+export type Reaction = { carryOnWithout: Part } | "carry-on" | "tilt-back";
 
 export const CONDITIONS = {
   "mic-failed": { reaction: { carryOnWithout: "mic" }, message: "the microphone failed" },
   "mic-stalled": { reaction: { carryOnWithout: "mic" }, message: "the microphone sends no sound; check its cable" },
   "mic-muted": { reaction: { carryOnWithout: "mic" }, message: "the microphone gives pure silence; unmute it" },
   "mic-clipping": { reaction: { carryOnWithout: "mic" }, message: "the microphone is clipping; lower its gain" },
-  "too-loud": { reaction: { carryOnWithout: "mic" }, message: "other noise would drown a pour; wait for quiet" },
+  "too-loud": {
+    reaction: { carryOnWithout: "mic" },
+    message: "other noise would drown a pour, or pass for one; wait for quiet",
+  },
   "camera-failed": { reaction: { carryOnWithout: "camera" }, message: "the camera failed" },
   "camera-stalled": {
     reaction: { carryOnWithout: "camera" },
@@ -30,6 +33,7 @@ export const CONDITIONS = {
     reaction: "tilt-back",
     message: "a pour is heard but not weighed; check the container and the scale",
   },
+  "not-empty": { reaction: "carry-on", message: "the container seems not to have been empty, so less was poured" },
   "arm-failed": { reaction: "tilt-back", message: "the arm failed" },
   "arm-astray": { reaction: "tilt-back", message: "the arm does not follow its commands; look for what blocks it" },
   "clock-jumped": { reaction: "tilt-back", message: "the devices' clock jumped; do not set the time during a pour" },

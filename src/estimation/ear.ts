@@ -5,8 +5,9 @@ import { headspaceMm } from "../physics/container.ts";
 import { describe } from "./description.ts";
 import { withSeen } from "./sight.ts";
 
-export const isHeardPouring = (reading: Reading): boolean => reading.pouring > 0.5;
-
+/** The chance of pouring that it takes to begin a pour, and to carry on one that has lasted some windows. */
+const [BEGINNING, GOING_ON] = [0.8, 0.3];
+const LASTING_WINDOWS = 3;
 /** A pour that has only faded is followed for this long. After that, silence carries no news and the level holds. */
 const FADING_WINDOWS = 5;
 
@@ -15,6 +16,7 @@ export class EarEstimator {
   #level: Level | null = null;
   /** With what was seen. The ear's own level is kept apart, so that an eye that sees nothing changes nothing. */
   #joinedFill = 0;
+  #pouringWindows = 0;
   #quietWindows = 0;
   /** From the last window of pouring. */
   #details: Details | undefined;
@@ -39,7 +41,9 @@ export class EarEstimator {
   }
 
   #levelAfter(reading: Reading): Level {
-    const pouring = isHeardPouring(reading);
+    const isUnderWay = this.#pouringWindows >= LASTING_WINDOWS && this.#quietWindows < FADING_WINDOWS;
+    const pouring = reading.pouring > (isUnderWay ? GOING_ON : BEGINNING);
+    if (pouring) this.#pouringWindows++;
     this.#quietWindows = pouring ? 0 : this.#quietWindows + 1;
     if (this.#level && this.#quietWindows > FADING_WINDOWS) return { ...this.#level, pouring };
     const { fillLow, fillHigh } = reading;

@@ -1,10 +1,9 @@
 /** What a model's readings say of a pour's course: whether it has begun, whether it goes on, and whether it is lost. */
 import type { Reading } from "../messages.ts";
 import { WINDOW_S } from "../units.ts";
-import { isHeardPouring } from "./ear.ts";
 
-/** Chances of pouring: one that raises a suspicion, and one that counts once the suspicion has lasted. */
-const [SUSPECT, FAINT] = [0.1, 0.25];
+/** Chances of pouring: one that raises a suspicion, one that counts once that has lasted, and one that counts at once. */
+const [SUSPECT, FAINT, PLAIN] = [0.1, 0.25, 0.5];
 const LASTING_WINDOWS = 4;
 const LONGEST_SUSPICION_WINDOWS = 8;
 /** The middle of an interval this wide means nothing. One this wide, with no pour heard, shows a model that is lost. */
@@ -30,18 +29,16 @@ export class EarWatch {
   #cluelessWindows = 0;
 
   judge(reading: Reading, canFlow: boolean): Verdict {
-    const isFaintlyPouring = reading.pouring > FAINT;
+    const [isFaintlyPouring, isPlain] = [reading.pouring > FAINT, reading.pouring > PLAIN];
     const verdict = {
-      isPouring: isHeardPouring(reading) || (isFaintlyPouring && this.#suspectWindows >= LASTING_WINDOWS),
+      isPouring: isPlain || (isFaintlyPouring && this.#suspectWindows >= LASTING_WINDOWS),
       isFaintlyPouring,
       suspectedS: WINDOW_S * Math.min(LONGEST_SUSPICION_WINDOWS, this.#suspectWindows),
     };
     this.#suspectWindows = reading.pouring > SUSPECT && canFlow ? this.#suspectWindows + 1 : 0;
     const isClueless = widthOf(reading) >= CLUELESS_WIDTH;
     this.#hasKnownLevel ||= !isClueless;
-    this.#cluelessWindows = this.#hasKnownLevel && isClueless && !isHeardPouring(reading)
-      ? this.#cluelessWindows + 1
-      : 0;
+    this.#cluelessWindows = this.#hasKnownLevel && isClueless && !isPlain ? this.#cluelessWindows + 1 : 0;
     return verdict;
   }
 

@@ -1,25 +1,30 @@
 /**
  * A container nearly always starts empty, and now and then does not. One filter cannot believe both, so two run side
- * by side, and the one that has foretold the sensors better is believed.
+ * by side. Which is believed rests on the model's own word, and on which has foretold the sensors better.
  */
-import type { SourceBelief } from "../messages.ts";
-import { sigmoid } from "../numbers.ts";
+import type { Details, SourceBelief } from "../messages.ts";
 import type { AmountFilter, Amounts, Sense, StartGuess } from "./amount_filter.ts";
 import type { Correction } from "./kalman.ts";
 
-const PREFILLED = { odds: 0.03, fill: 0.3, spread: 0.15 };
-/** A start below this share is as likely the model's own bias, which would spoil a scale's precision. */
-const LEAST_BELIEVED_START = 0.19;
-
-/** A start below this share still fits above a target of 80 %. */
-const LEAST_FEARED_START = 0.15;
-const RULED_OUT_SPREADS = 1.2;
-const RULED_OUT_LOG_ODDS = 0.7;
+const PREFILLED = { fill: 0.32, spread: 0.11 };
+/** What is left of a sense's evidence. The ear's has been weighed once already, in the model's own word. */
+const EVIDENCE_SHARE: Record<Sense, number> = { ear: 0.5, eye: 1 };
+/** The word of a model that gives none. */
+const USUAL_LOG_ODDS = -2.5;
+const FEARED_LOG_ODDS = -0.8;
+/**
+ * A start that is only just believed counts for no more than the first share, and the second is added for each unit
+ * of log odds. Whichever story is true, the pour then ends within a quarter of its target.
+ */
+const [DOUBTFUL_START, START_PER_LOG_ODDS] = [0.16, 0.04];
 
 export class EitherStart implements AmountFilter {
   readonly #empty: AmountFilter;
   readonly #prefilled: AmountFilter;
-  #logOdds = Math.log(PREFILLED.odds);
+  #saidLogOdds = USUAL_LOG_ODDS;
+  #saidStartMl = 0;
+  #evidence = 0;
+  #hasSeen = false;
 
   constructor(private readonly holdsMl: number, filterFrom: (start: StartGuess) => AmountFilter) {
     this.#empty = filterFrom({ ml: 0, spreadMl: 0 });
@@ -27,13 +32,15 @@ export class EitherStart implements AmountFilter {
   }
 
   get amounts(): Amounts {
-    return this.#believed.amounts;
+    if (this.#believed === this.#empty) return this.#empty.amounts;
+    const amounts = this.#prefilledAmounts;
+    const mostStartMl = this.holdsMl * (DOUBTFUL_START + START_PER_LOG_ODDS * this.#logOdds);
+    return { ...amounts, containedMl: Math.min(amounts.containedMl, amounts.pouredMl + mostStartMl) };
   }
 
-  /** The amounts to keep clear of the rim by: the fuller story's, unless it has been all but ruled out. */
+  /** The amounts to keep clear of the rim by: the fuller story's, unless it is unlikely. */
   get cautiousAmounts(): Amounts {
-    return (sigmoid(this.#logOdds) > 0.2 && this.#startFill > LEAST_FEARED_START ? this.#prefilled : this.#empty)
-      .amounts;
+    return this.#logOdds > FEARED_LOG_ODDS ? this.#prefilledAmounts : this.#empty.amounts;
   }
 
   get flowMlPerS(): number {
@@ -55,17 +62,18 @@ export class EitherStart implements AmountFilter {
     return this.#empty.weigh(pouredMl, spreadMl, ageS);
   }
 
+  /** The model's word rests on all that it has heard, so each replaces the last. */
+  suspect({ prefilled, startFill }: Details): void {
+    this.#saidLogOdds = Math.log((prefilled + 1e-6) / (1 - prefilled + 1e-6));
+    this.#saidStartMl = startFill * this.holdsMl;
+  }
+
   sense(sense: Sense, containedMl: number, spreadMl: number, ageS: number): Correction {
-    // The filters take a model's error to be slow, and so learn little from its insisting. But it has itself weighed
-    // the chance of an empty start, and each window in which it rules that out counts.
-    const { amounts } = this.#empty;
-    if (containedMl - amounts.containedMl > RULED_OUT_SPREADS * Math.hypot(spreadMl, amounts.containedSpreadMl)) {
-      this.#logOdds += RULED_OUT_LOG_ODDS;
-    }
     const [empty, prefilled] = [this.#empty, this.#prefilled].map((filter) =>
       filter.sense(sense, containedMl, spreadMl, ageS)
     );
-    this.#logOdds += prefilled.logLikelihood - empty.logLikelihood;
+    this.#hasSeen ||= sense === "eye";
+    this.#evidence += EVIDENCE_SHARE[sense] * (prefilled.logLikelihood - empty.logLikelihood);
     return this.#believed === this.#empty ? empty : prefilled;
   }
 
@@ -78,12 +86,18 @@ export class EitherStart implements AmountFilter {
     return this.#believed.stillToLandMl(tiltDeg, comingDeg);
   }
 
-  get #startFill(): number {
-    const { containedMl, pouredMl } = this.#prefilled.amounts;
-    return (containedMl - pouredMl) / this.holdsMl;
+  /** The filter is held back by what the ear said while it still took the container for empty. The model is not. */
+  get #prefilledAmounts(): Amounts {
+    const { amounts } = this.#prefilled;
+    if (this.#hasSeen) return amounts;
+    return { ...amounts, containedMl: Math.max(amounts.containedMl, amounts.pouredMl + this.#saidStartMl) };
+  }
+
+  get #logOdds(): number {
+    return this.#saidLogOdds + this.#evidence;
   }
 
   get #believed(): AmountFilter {
-    return this.#logOdds > 0 && this.#startFill > LEAST_BELIEVED_START ? this.#prefilled : this.#empty;
+    return this.#logOdds > 0 ? this.#prefilled : this.#empty;
   }
 }

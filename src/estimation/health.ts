@@ -30,6 +30,7 @@ export class Health {
   readonly #working: Set<Part>;
   readonly #streaks = new Map<Condition, number>();
   readonly #commandsDeg: number[] = [0];
+  readonly #raised = new Set<Condition>();
   #alarms: Alarm[] = [];
   #hasFault = false;
   #unansweredWindows = 0;
@@ -51,7 +52,9 @@ export class Health {
   raise(condition: Condition, detail?: string): void {
     const { reaction, message }: { reaction: Reaction; message: string } = CONDITIONS[condition];
     let reason = detail ? `${message}: ${detail}` : message;
-    if (this.#hasFault) return;
+    if (this.#hasFault || this.#raised.has(condition)) return;
+    this.#raised.add(condition);
+    if (reaction === "carry-on") return void this.#alarms.push({ type: "warning", reason });
     if (reaction !== "tilt-back") {
       const part = reaction.carryOnWithout;
       if (!this.#working.delete(part)) return;

@@ -123,7 +123,6 @@ export class PourEstimator {
     const { lagS, model, content, armLagS } = this.setup;
     const reading = this.#reading = { ...heard, fillLow: Math.max(0, heard.fillLow - (content.foamFill ?? 0)) };
     const verdict = this.#ear.judge(reading, this.#canFlow);
-    if (this.#isArmSteeredByEarAlone && this.#ear.isLost(this.#flow !== null)) this.health.raise("model-lost");
     const ageS = nowS - endS + this.#fallS;
     const earAgeS = ageS + Math.max(0, ...model!.inputs.map((sensor) => lagS[sensor]));
     const isPouring = verdict.isPouring && this.#canFlow && nowS <= this.#toldToStopAtS + armLagS;
@@ -132,12 +131,14 @@ export class PourEstimator {
       this.#flow ??= this.#flowSince(nowS - earAgeS - 0.8 * WINDOW_S - 0.7 * suspectedS, 0.12 + 0.4 * suspectedS, nowS);
       this.#flow.pouringWindows++;
     } else this.#hearQuiet(verdict);
+    if (this.#isArmSteeredByEarAlone) this.#watchForNoise(nowS);
     const counts = isPouring && nowS < this.#toldToStopAtS;
+    if (counts && reading.details) this.#flow!.filter.suspect(reading.details);
     const seen = this.health.works("camera") ? reading.seen : undefined;
     this.views = {
       ...this.views,
       model: this.#sense("ear", reading, earAgeS, counts),
-      eye: seen && this.#sense("eye", seen, ageS + lagS.camera, this.#flow !== null),
+      eye: seen && isUseful(seen) ? this.#sense("eye", seen, ageS + lagS.camera, this.#flow !== null) : undefined,
     };
     if (this.#flow && verdict.isFaintlyPouring) {
       this.#heardAtS = nowS;
@@ -158,7 +159,7 @@ export class PourEstimator {
     if (tiltDeg < 91 + reposeDeg) this.#notTippedOutAtS = nowS;
     const hasScale = this.health.works("scale");
     const catchUpS = hasScale ? 0.5 + 1.5 * lagS.scale : this.#fallS + WINDOW_S;
-    const isSettled = nowS - this.#busyAtS > catchUpS;
+    const isSettled = nowS - this.#busyAtS > catchUpS && !this.#masking.lingers;
     const isUnaccounted = this.#flow !== null && this.#flow.isConfirmed &&
       (hasScale
         ? this.#unseen.isTooMuchUnweighed(this.#holdsMl - this.#amounts.containedMl)
@@ -166,6 +167,7 @@ export class PourEstimator {
     const isHeard = nowS - this.#heardAtS < 2 * WINDOW_S;
     if (isUnaccounted && isHeard) this.health.raise("not-arriving");
     const { pouredMl, pouredSpreadMl, containedMl } = this.#amounts;
+    if (isSettled && isLevel(target) && containedMl > pouredMl) this.health.raise("not-empty");
     return {
       type: "estimate",
       atS: nowS,
@@ -239,11 +241,15 @@ export class PourEstimator {
     const flow = this.#flow;
     if (flow && !isFaintlyPouring) flow.quietWindows++;
     if (flow?.isRefuted) this.#forgetFlow();
-    if (this.health.works("scale")) return;
-    flow?.filter.hearQuiet();
-    if (flow || this.#levelDb === null || !this.#hasStarted || !this.#isArmSteeredByEarAlone) return;
-    this.#masking.hear(this.#levelDb, Math.abs(this.#tilts.degPerS()) < 1);
+    if (!this.health.works("scale")) flow?.filter.hearQuiet();
+  }
+
+  #watchForNoise(nowS: number): void {
+    if (this.#levelDb === null || !this.#hasStarted) return;
+    if (this.#flow) this.#masking.hearFlow(this.#levelDb, nowS - this.#busyAtS > WINDOW_S);
+    else this.#masking.hear(this.#levelDb, Math.abs(this.#tilts.degPerS()) < 1);
     if (this.#masking.isCertain) this.health.raise("too-loud");
+    if (this.#ear.isLost(this.#flow !== null)) this.health.raise("model-lost");
   }
 
   #flowSince(beganAtS: number, doubtS: number, nowS: number): NoticedFlow {

@@ -31,8 +31,9 @@ const DROPOUT = 0.1;
 const INTERVAL_TAIL = 0.04;
 /** Between pours the level should hold, but it is during one that it matters. */
 const RESTING_SHARE = 0.25;
-const RIDGE = { importance: 0.012, spreadBands: 1.2 };
-const EMPTY_FILL = 0.04;
+const RIDGE = { importance: 0.003, spreadBands: 1.2 };
+/** A start between these is neither empty nor worth a warning, and is not asked about. */
+const [EMPTY_FILL, PREFILLED_FILL] = [0.04, 0.18];
 
 /** Features of a whole sequence, written into every `stride`th row from `firstRow`. */
 export function writeFeatures(power: Float32Array, features: Float32Array, firstRow: number, stride: number): void {
@@ -97,39 +98,37 @@ class Answers {
 }
 
 function writeAnswers(answers: Answers, example: Example, firstRow: number, stride: number): void {
-  const { labels, startFill, container, shape, content } = example;
+  const { labels, startFill, container, shape, content, isRobot } = example;
   let hasPoured = false;
   labels.forEach(({ fill, pouring, fillPerS, headspaceMm, pitchHz }, window) => {
     const row = firstRow + window * stride;
     const share = RESTING_SHARE + (1 - RESTING_SHARE) * pouring;
     // Near the rim, to read too little is to spill, and to read too much is only to stop short.
-    answers.amount(
-      row,
-      "fill",
-      fill,
-      2 * share * (1 + clamp((fill - 0.8) / 0.2, 0, 1)),
-      0.5 + clamp(fill - 0.75, 0, 0.25),
-    );
+    answers.amount(row, "fill", fill, 3 * share, 0.5 + 2 * clamp(fill - 0.85, 0, 0.15));
     answers.amount(row, "fillLow", fill, 2 * share, INTERVAL_TAIL);
     answers.amount(row, "fillHigh", fill, 2 * share, 1 - INTERVAL_TAIL);
     answers.amount(row, "headspaceMm", headspaceMm, share);
-    answers.claim(row, "pouring", pouring, 0.1);
+    // A robot's pour can be too faint to hear, and to insist on it would teach that any noise may hide one.
+    answers.claim(row, "pouring", pouring, isRobot && pouring ? 0.08 : 0.17);
     if (pitchHz && pouring === 1) answers.ringsAt(row, pitchHz);
     if (fillPerS) {
-      answers.amount(row, "fillPerS", fillPerS, 0.08);
-      answers.amount(row, "timeToFullS", clamp((1 - fill) / fillPerS, 0.2, 60), 0.04);
+      answers.amount(row, "fillPerS", fillPerS, 0.03);
+      answers.amount(row, "timeToFullS", clamp((1 - fill) / fillPerS, 0.2, 60), 0.015);
     }
     if (!(hasPoured ||= pouring > 0)) return;
-    answers.amount(row, "startFill", startFill, 0.4 * share);
-    answers.claim(row, "prefilled", startFill > EMPTY_FILL, 0.04 * share);
-    if (container) {
-      answers.amount(row, "capacityMl", capacityMl(container), 0.04 * share);
-      answers.amount(row, "depthMm", depthMm(container), 0.15 * share);
-      answers.amount(row, "mouthMm", mouthMm(container), 0.06 * share);
-      answers.amount(row, "baseMm", Math.max(10, container.sections[0].bottomMm), 0.04 * share);
+    answers.amount(row, "startFill", startFill, 0.1 * share);
+    const isPrefilled = startFill > PREFILLED_FILL;
+    if (isPrefilled || startFill < EMPTY_FILL) {
+      answers.claim(row, "prefilled", isPrefilled, (isRobot ? 0.07 : 0.015) * share);
     }
-    if (shape) { for (const each of SHAPES) answers.claim(row, each, each === shape, 0.004 * share); }
-    if (content) { for (const each of CONTENT_NAMES) answers.claim(row, each, each === content, 0.006 * share); }
+    if (container) {
+      answers.amount(row, "capacityMl", capacityMl(container), 0.015 * share);
+      answers.amount(row, "depthMm", depthMm(container), 0.05 * share);
+      answers.amount(row, "mouthMm", mouthMm(container), 0.02 * share);
+      answers.amount(row, "baseMm", Math.max(10, container.sections[0].bottomMm), 0.015 * share);
+    }
+    if (shape) { for (const each of SHAPES) answers.claim(row, each, each === shape, 0.002 * share); }
+    if (content) { for (const each of CONTENT_NAMES) answers.claim(row, each, each === content, 0.003 * share); }
   });
 }
 

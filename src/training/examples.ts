@@ -39,10 +39,10 @@ export interface Example extends Pick<Clip, "container" | "shape" | "content" | 
 
 const BANDS = LOG_BANDS.bands;
 const BAND_RATIO = bandCentreHz(LOG_BANDS, 1) / bandCentreHz(LOG_BANDS, 0);
-const ROBOT_SHARE = 0.3;
+const ROBOT_SHARE = 0.25;
 /** Of the rest. */
 const SIMULATED_SHARE = 0.42;
-const NO_POUR_SHARE = 0.08;
+const NO_POUR_SHARE = 0.11;
 
 /** Containers with few pours come up more often than their share, but not as often as those with many. */
 function pickClip(random: Random, { recorded, simulated }: Stock): Clip {

@@ -34,7 +34,7 @@ export function retimed(random: Random, clip: Clip, frames: number): Moment[] {
   const rest = (frame: number | null, fill: number): number => moments.push({ frame, gain: 1, fill, isPouring: false });
   const frameAt = (share: number): number => clip.startFrame + share * (clip.endFrame - clip.startFrame);
 
-  const isLate = random.chance(0.28);
+  const isLate = random.chance(0.22);
   let at = frameAt(isLate ? random.between(0.05, 0.5) : 0);
   const stopAt = random.chance(0.2) ? random.between(at + 10, clip.endFrame) : clip.endFrame;
   const waitS = random.chance(0.15) ? 0 : random.between(0, random.chance(0.8) ? 3 : 0.5 * frames * FRAME_S);

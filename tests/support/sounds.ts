@@ -8,9 +8,9 @@ import { ffmpeg } from "./peers.ts";
 export const vesselNamed = (name) => VESSELS.find(({ container }) => container.name === name);
 
 /** A second of the room, then the metal cup filled to its rim. */
-export function pourSound(seed, durationS = 8, content = "water") {
+export function pourSound(seed, durationS = 8, content = "water", vessel = vesselNamed("metal-cup")) {
   const random = new Random(seed, "test sound");
-  const pour = steadyPour(random, vesselNamed("metal-cup"), content, durationS);
+  const pour = steadyPour(random, vessel, content, durationS);
   const samples = new Float32Array(16000 + pour.samples.length);
   samples.set(pour.samples, 16000);
   const room = new RoomNoise(random);
