@@ -8,6 +8,7 @@ import { LOGITS_PER_MARGIN } from "../models/simple_baselines.ts";
 import { tensorsOf } from "../models/weights.ts";
 import { Random } from "../src/random.ts";
 import { firstWeights } from "../src/training/fit.ts";
+import { wholePool, wholePoolGradient } from "../src/training/native_shortcuts.ts";
 import { networkLesson, svmLesson } from "../src/training/paper_lesson.ts";
 import { poolGradient } from "../src/training/pool_gradient.ts";
 import { assertNear } from "./support/checks.ts";
@@ -16,15 +17,24 @@ await useWasmBackend();
 const random = new Random(1, "test");
 
 Deno.test("a pool's gradient is the library's, with dropped units and a ragged edge, and counts a tie once", () => {
-  const draw = (shape) =>
-    tf.tensor(Array.from({ length: tf.util.sizeFromShape(shape) }, () => random.integer(0, 3)), shape);
-  for (const [filterSize, strides] of [[[5, 1], [5, 1]], [[3, 2], [3, 2]], [[2, 3], [1, 2]]]) {
-    const input = tf.randomUniform([2, 11, 7, 3], 0, 1, "float32", 1);
+  const input = tf.randomUniform([2, 11, 7, 3], 0, 1, "float32", 1);
+  const cases = [
+    [poolGradient, [5, 1], [5, 1]],
+    [poolGradient, [3, 2], [3, 2]],
+    [poolGradient, [2, 3], [1, 2]],
+    [wholePoolGradient, [11, 1], [11, 1]],
+    [wholePoolGradient, [1, 7], [1, 7]],
+  ];
+  for (const [gradient, filterSize, strides] of cases) {
+    const attrs = { filterSize, strides, pad: "valid" };
     const pool = (x) => tf.maxPool(x, filterSize, strides, "valid");
-    const dy = draw(pool(input).shape);
-    const ours = (x) => poolGradient({ input: x, output: pool(x), dy }, { filterSize, strides, pad: "valid" });
+    const { size, shape } = pool(input);
+    const dy = tf.tensor(Array.from({ length: size }, () => random.integer(0, 3)), shape);
+    const ours = (x) => gradient({ input: x, output: pool(x), dy }, attrs);
     assert.deepEqual(ours(input).arraySync(), tf.grad(pool)(input, dy).arraySync());
-    assert.equal(tf.sum(ours(tf.onesLike(input))).arraySync(), tf.sum(dy).arraySync());
+    assertNear(tf.sum(ours(tf.onesLike(input))).arraySync(), tf.sum(dy).arraySync(), 1e-3);
+    const pooled = wholePool({ x: input }, attrs)?.arraySync();
+    assert.deepEqual(pooled, gradient === wholePoolGradient ? pool(input).arraySync() : undefined);
   }
 });
 

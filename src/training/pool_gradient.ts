@@ -1,6 +1,6 @@
 /**
- * The gradient through a pool. Both back ends search every pool again for its highest value, even if its unit was
- * rectified or dropped, and branch on each value, which the processor cannot foretell.
+ * The gradient through a pool. The WebAssembly back end searches every pool again for its highest value, even if its
+ * unit was rectified or dropped, and branches on each value, which the processor cannot foretell.
  */
 import * as tf from "@tensorflow/tfjs-core";
 import type { Shortcut } from "./shortcut.ts";
