@@ -42,6 +42,16 @@ Deno.test("an eye that cannot see the level changes nothing at all", () => {
   assert.deepEqual(levels(seenAs(0.6, 0.75)), levels(undefined));
 });
 
+Deno.test("an eye that saw nothing for most of a pour is not believed when it suddenly does", () => {
+  const fillAfter = (blindWindows) => {
+    const estimator = new EarEstimator({ container: null });
+    for (let window = 0; window < blindWindows; window++) estimator.hear({ ...heard(0.3), seen: seenAs(0.5, 1) });
+    return estimator.hear({ ...heard(0.3), seen: seenAs(0.4, 0.05) }).fill;
+  };
+  assert.ok(fillAfter(3) > 0.39);
+  assert.equal(fillAfter(10), 0.3);
+});
+
 Deno.test("the eye follows a pour that the ear has lost, and the level holds when a frame is missed", () => {
   const estimator = new EarEstimator({ container: null });
   estimator.hear(heard(0.3));

@@ -3,7 +3,7 @@ import type { Details, Level, Reading, Scene, Seen } from "../messages.ts";
 import { clamp } from "../numbers.ts";
 import { headspaceMm } from "../physics/container.ts";
 import { describe } from "./description.ts";
-import { withSeen } from "./sight.ts";
+import { Sight } from "./sight.ts";
 
 /** The chance of pouring that it takes to begin a pour, and to carry on one that has lasted some windows. */
 const [BEGINNING, GOING_ON] = [0.8, 0.3];
@@ -16,6 +16,7 @@ export class EarEstimator {
   #level: Level | null = null;
   /** With what was seen. The ear's own level is kept apart, so that an eye that sees nothing changes nothing. */
   #joinedFill = 0;
+  readonly #sight = new Sight();
   #pouringWindows = 0;
   #quietWindows = 0;
   /** From the last window of pouring. */
@@ -32,7 +33,7 @@ export class EarEstimator {
   }
 
   #joined(heard: Level, seen: Seen | undefined): Level {
-    const level = withSeen(heard, seen);
+    const level = this.#sight.join(heard, seen);
     const fill = clamp(this.#joinedFill, level.fill, level.fillHigh);
     if (this.#level) this.#joinedFill = fill;
     const { container } = this.scene;

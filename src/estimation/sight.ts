@@ -1,18 +1,22 @@
 /** Joins what the eye saw to what the ear heard, by how sure each is. */
-import type { Seen } from "../messages.ts";
+import type { Level, Seen } from "../messages.ts";
 import { lerp } from "../numbers.ts";
 
 /** An interval this wide says that the level cannot be seen, and counts for nothing at all. */
 const BLIND_WIDTH = 0.7;
 /** Keeps a claim of certainty from counting without bound. */
 const LEAST_WIDTH = 0.02;
+/**
+ * A wall is clear or it is not, so an eye that sees the level only now and then is looking at something else. It must
+ * have seen it in this share of the windows with a flow, less the few that it takes to find it.
+ */
+const [LEAST_SEEN_SHARE, FINDING_WINDOWS] = [0.7, 3];
 
 const precisionOf = (width: number): number => 1 / Math.max(LEAST_WIDTH, width) ** 2;
 
 /** Each end of the interval is a weighted mean too, as ear and eye can err together. */
-export function withSeen<Heard extends Seen>(heard: Heard, seen: Seen | undefined): Heard {
-  const sight = seen ? precisionOf(seen.fillHigh - seen.fillLow) - precisionOf(BLIND_WIDTH) : 0;
-  if (!seen || !(sight > 0)) return heard;
+function joinedBySureness(heard: Level, seen: Seen): Level {
+  const sight = precisionOf(seen.fillHigh - seen.fillLow) - precisionOf(BLIND_WIDTH);
   const share = sight / (sight + precisionOf(heard.fillHigh - heard.fillLow));
   const joined = (key: keyof Seen): number => lerp(heard[key], seen[key], share);
   const [fillLow, fillHigh] = [joined("fillLow"), joined("fillHigh")];
@@ -24,4 +28,21 @@ export function withSeen<Heard extends Seen>(heard: Heard, seen: Seen | undefine
     fillLow: Math.min(fillLow, ...rivals),
     fillHigh: Math.max(fillHigh, ...rivals),
   };
+}
+
+/** The eye's record over one container. */
+export class Sight {
+  #pouringWindows = 0;
+  #seenWindows = 0;
+
+  join(heard: Level, seen: Seen | undefined): Level {
+    if (!seen) return heard;
+    const sees = seen.fillHigh - seen.fillLow < BLIND_WIDTH;
+    if (heard.pouring) {
+      this.#pouringWindows++;
+      if (sees) this.#seenWindows++;
+    }
+    const isTrusted = this.#seenWindows >= LEAST_SEEN_SHARE * (this.#pouringWindows - FINDING_WINDOWS);
+    return sees && isTrusted ? joinedBySureness(heard, seen) : heard;
+  }
 }
