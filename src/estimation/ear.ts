@@ -3,7 +3,7 @@ import type { Details, Level, Reading, Scene, Seen } from "../messages.ts";
 import { clamp } from "../numbers.ts";
 import { headspaceMm } from "../physics/container.ts";
 import { describe } from "./description.ts";
-import { Sight } from "./sight.ts";
+import { joinedBySureness, Sight } from "./sight.ts";
 
 /** The chance of pouring that it takes to begin a pour, and to carry on one that has lasted some windows. */
 const [BEGINNING, GOING_ON] = [0.8, 0.3];
@@ -33,7 +33,8 @@ export class EarEstimator {
   }
 
   #joined(heard: Level, seen: Seen | undefined): Level {
-    const level = this.#sight.join(heard, seen);
+    const believed = this.#sight.believed(seen, heard.pouring);
+    const level = believed ? joinedBySureness(heard, believed) : heard;
     const fill = clamp(this.#joinedFill, level.fill, level.fillHigh);
     if (this.#level) this.#joinedFill = fill;
     const { container } = this.scene;

@@ -12,6 +12,7 @@ import { Masking } from "./masking.ts";
 import { NoticedFlow } from "./noticed_flow.ts";
 import { type Fullness, fullnessOf } from "./rim.ts";
 import { ScaleWatch } from "./scale_watch.ts";
+import { Sight } from "./sight.ts";
 import { TiltHistory } from "./tilt_history.ts";
 import { UnseenFlow } from "./unseen_flow.ts";
 
@@ -29,6 +30,7 @@ export class PourEstimator {
   readonly #tilts = new TiltHistory();
   readonly #scale: ScaleWatch;
   readonly #ear = new EarWatch();
+  readonly #sight = new Sight();
   readonly #masking = new Masking();
   readonly #unseen: UnseenFlow;
   #flow: NoticedFlow | null = null;
@@ -134,11 +136,11 @@ export class PourEstimator {
     if (this.#isArmSteeredByEarAlone) this.#watchForNoise(nowS);
     const counts = isPouring && nowS < this.#toldToStopAtS;
     if (counts && reading.details) this.#flow!.filter.suspect(reading.details);
-    const seen = this.health.works("camera") ? reading.seen : undefined;
+    const seen = this.health.works("camera") ? this.#sight.believed(reading.seen, isPouring) : undefined;
     this.views = {
       ...this.views,
       model: this.#sense("ear", reading, earAgeS, counts),
-      eye: seen && isUseful(seen) ? this.#sense("eye", seen, ageS + lagS.camera, this.#flow !== null) : undefined,
+      eye: seen && this.#sense("eye", seen, ageS + lagS.camera, this.#flow !== null),
     };
     if (this.#flow && verdict.isFaintlyPouring) {
       this.#heardAtS = nowS;

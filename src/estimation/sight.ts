@@ -15,7 +15,7 @@ const [LEAST_SEEN_SHARE, FINDING_WINDOWS] = [0.7, 3];
 const precisionOf = (width: number): number => 1 / Math.max(LEAST_WIDTH, width) ** 2;
 
 /** Each end of the interval is a weighted mean too, as ear and eye can err together. */
-function joinedBySureness(heard: Level, seen: Seen): Level {
+export function joinedBySureness(heard: Level, seen: Seen): Level {
   const sight = precisionOf(seen.fillHigh - seen.fillLow) - precisionOf(BLIND_WIDTH);
   const share = sight / (sight + precisionOf(heard.fillHigh - heard.fillLow));
   const joined = (key: keyof Seen): number => lerp(heard[key], seen[key], share);
@@ -35,14 +35,15 @@ export class Sight {
   #pouringWindows = 0;
   #seenWindows = 0;
 
-  join(heard: Level, seen: Seen | undefined): Level {
-    if (!seen) return heard;
+  /** What was seen, if it is to be believed. */
+  believed(seen: Seen | undefined, isPouring: boolean): Seen | undefined {
+    if (!seen) return undefined;
     const sees = seen.fillHigh - seen.fillLow < BLIND_WIDTH;
-    if (heard.pouring) {
+    if (isPouring) {
       this.#pouringWindows++;
       if (sees) this.#seenWindows++;
     }
     const isTrusted = this.#seenWindows >= LEAST_SEEN_SHARE * (this.#pouringWindows - FINDING_WINDOWS);
-    return sees && isTrusted ? joinedBySureness(heard, seen) : heard;
+    return sees && isTrusted ? seen : undefined;
   }
 }

@@ -138,7 +138,8 @@ export function makeEyeExample(
       const grey = exposure * (middleGrey + contrast * (greys[i] - 128)) + grainGreys * GRAIN[grainAt + i];
       greys[i] = clamp(grey, 0, 255);
     }
-    const isSeen = film.showsLevel && !isMissed && !isCovered && window > flowsFrom;
+    const isSeen = film.showsLevel && !isMissed && !isCovered && window > flowsFrom &&
+      place < (film.goneFrom ?? Infinity);
     return { greys, fill: isSeen ? interpolate(film.fills, place) : null };
   };
   return { container: film.container, glimpse };

@@ -24,6 +24,8 @@ export interface Film {
   first: number;
   last: number;
   showsLevel: boolean;
+  /** The first picture that has no container in it. */
+  goneFrom?: number;
   container: Container | null;
 }
 
@@ -90,18 +92,22 @@ export function simulatedFilm(seed: number, index: number): Film {
   const nextPace = paces(random, 0.08);
   const usualShare = WINDOW_S / random.logBetween(6, 25);
   let fill = random.chance(0.55) ? 0 : random.between(0.05, random.chance(0.7) ? 0.5 : 0.9);
+  const goneFrom = !random.chance(0.12) ? FILM_WINDOWS : random.chance(0.5) ? 0 : random.integer(first, FILM_WINDOWS);
   const film: Film = {
     pictures: [],
     fills: [],
     first,
     last: FILM_WINDOWS - 1,
     showsLevel: vessel.material.transparent,
+    goneFrom,
     container: vessel.container,
   };
   for (let window = 0; window < FILM_WINDOWS; window++) {
     const share = window < first || fill === 1 ? 0 : nextPace() * usualShare;
     for (let tick = 0; tick < WINDOW_S / TICK_S; tick++) {
-      camera.step(fill = Math.min(1, fill + share * TICK_S / WINDOW_S), share > 0, true);
+      const hasCup = window < goneFrom;
+      if (hasCup) fill = Math.min(1, fill + share * TICK_S / WINDOW_S);
+      camera.step(fill, share > 0, hasCup);
     }
     film.pictures.push(pictureOf({ type: "frame", atS: 0, ...camera.picture() }, camera.crop));
     film.fills.push(fill);
