@@ -185,3 +185,11 @@ Deno.test("an order that a real rig cannot meet is refused before any device is 
   ) assertRefused(await psnn(args), expected);
   assert.equal(Deno.readTextFileSync(rig), WHOLE);
 });
+
+Deno.test("a no-break space is named, and a file past the limit is refused unread", () =>
+  inScratch(async (dir) => {
+    assert.throws(() => parseRig('[arm]\nkind\u00a0= "hand"', "rig.toml"), /line 2: .*kind<no-break space>=/);
+    await Deno.writeTextFile(`${dir}/rig.toml`, "");
+    await Deno.truncate(`${dir}/rig.toml`, 10e9);
+    assert.throws(() => loadRig(`${dir}/rig.toml`), /^InputError: \S+rig.toml is larger than 0.1 MB/);
+  }));

@@ -1,11 +1,11 @@
 /** Reads a rig file, and saves to it without disturbing what the user wrote. */
-import { readFileSync, realpathSync } from "node:fs";
+import { realpathSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { patch } from "@decimalturn/toml-patch";
 import { parse, TomlError } from "smol-toml";
 import type { z } from "zod";
 import { InputError, messageOf } from "../errors.ts";
-import { replaceFile } from "../files.ts";
+import { readText, replaceFile } from "../files.ts";
 import { DEFAULT_MICROPHONE } from "../devices/inputs.ts";
 import { KEYS, rigSchema, type RigSettings } from "./schema.ts";
 import { nearest } from "./spelling.ts";
@@ -17,6 +17,8 @@ export interface RigFile extends RigSettings {
 }
 
 export const HAND_RIG = "hand";
+/** Hundreds of containers. */
+const LARGEST_RIG_MB = 0.1;
 
 type Path = readonly PropertyKey[];
 type Table = Record<PropertyKey, unknown>;
@@ -83,7 +85,9 @@ export function parseRig(text: string, path: string): RigFile {
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
     const cause = error.message.split("\n")[0].replace("Invalid TOML document: ", "");
-    const line = JSON.stringify(text.split("\n")[error.line - 1]?.trim().slice(0, 60) ?? "");
+    const line = JSON.stringify(text.split("\n")[error.line - 1]?.trim().slice(0, 60) ?? "")
+      // Text copied from a web page has these, and they look like spaces.
+      .replaceAll("\u00a0", "<no-break space>");
     throw wrong(error.line, `${cause} in ${line}. Write each key once, as key = 1.5, "text" or 'C:\\path', in UTF-8`);
   }
   const { data, error } = rigSchema.safeParse(table);
@@ -96,10 +100,11 @@ export function parseRig(text: string, path: string): RigFile {
   throw wrong(lineOf(text, at), words);
 }
 
-function readText(path: string): string {
+function rigText(path: string): string {
   try {
-    return new TextDecoder().decode(readFileSync(path));
+    return readText(path, LARGEST_RIG_MB);
   } catch (error) {
+    if (error instanceof InputError) throw error;
     throw new InputError(
       `Cannot read the rig file ${path} (${messageOf(error).split(",")[0]}). Check its name, or write one with ` +
         "doctor --write rig.toml.",
@@ -109,12 +114,12 @@ function readText(path: string): string {
 
 export function loadRig(path: string): RigFile {
   const builtIn = `microphone.input = "${DEFAULT_MICROPHONE}"\narm.kind = "hand"`;
-  return parseRig(path === HAND_RIG ? builtIn : readText(path), path);
+  return parseRig(path === HAND_RIG ? builtIn : rigText(path), path);
 }
 
 /** Sets keys of one section; `undefined` removes a key. The file is left alone unless the result is a valid rig. */
 export function saveToRig(path: string, section: string[], values: Table): RigFile {
-  const text = readText(path);
+  const text = rigText(path);
   const table = parse(text);
   const target = section.reduce((parent: Table, key) => (parent[key] ??= {}) as Table, table);
   for (const [key, value] of Object.entries(values)) {
