@@ -10,7 +10,7 @@ import { cropIn } from "../src/rig/settings.ts";
 import { starterRig } from "../src/rig/starter.ts";
 import { scratch } from "./peers/process.ts";
 import { assertNear, assertRefused } from "./support/checks.ts";
-import { psnn } from "./support/cli.ts";
+import { inScratch, psnn } from "./support/cli.ts";
 
 const SEEDED = { seed: 5, numRuns: 300 };
 const WHOLE = `# The kitchen rig.
