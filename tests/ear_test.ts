@@ -4,7 +4,7 @@ import { EarEstimator } from "../src/estimation/ear.ts";
 function fills(...readings) {
   const ear = new EarEstimator({ container: null });
   return readings.map(([pouring, fill]) =>
-    ear.hear({ pouring, fill, fillLow: 0, fillHigh: fill + 0.125, headspaceMm: 50 }).fill
+    ear.hear({ pouring, fill, fillLow: fill / 2, fillHigh: fill + 0.125, headspaceMm: 50 }).fill
   );
 }
 
@@ -67,4 +67,12 @@ Deno.test("it takes more to begin a pour than to carry one on", () => {
   const chances = [0.7, 0.9, 0.4, 0.9, 0.9, 0.4, 0.2, 0.4, 0, 0, 0, 0, 0, 0.7];
   const heard = chances.map((pouring) => ear.hear({ pouring, fill: 0, fillLow: 0, fillHigh: 1, headspaceMm: 9 }));
   assert.equal(heard.map(({ pouring }) => Number(pouring)).join(""), "01011101000000");
+});
+
+Deno.test("a guess at the start of a pour is held to what has flowed, and a sure reading is not", () => {
+  const ear = new EarEstimator({ container: null });
+  const details = { fillPerS: 0.25, shapes: [1], contents: [1] };
+  const fillAfter = (fill, fillLow, fillHigh) =>
+    ear.hear({ pouring: 1, fill, fillLow, fillHigh, headspaceMm: 9, details }).fill;
+  assert.deepEqual([fillAfter(0.7, 0.1, 0.9), fillAfter(0.7, 0.6, 0.8)], [0.25, 0.7]);
 });

@@ -20,3 +20,8 @@ export function describe(heard: Details, isPouring: boolean, told: Container | n
     content: likeliest(CONTENT_NAMES, heard.contents),
   };
 }
+
+/** Sizes are surest at the end of a pour, but any stretch of it can tell the content. */
+export function pooled(before: Details | undefined, now: Details): Details {
+  return { ...now, contents: now.contents.map((chance, i) => chance + (before?.contents[i] ?? 0)) };
+}

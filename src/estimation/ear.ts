@@ -2,7 +2,8 @@
 import type { Details, Level, Reading, Scene, Seen } from "../messages.ts";
 import { clamp } from "../numbers.ts";
 import { headspaceMm } from "../physics/container.ts";
-import { describe } from "./description.ts";
+import { WINDOW_S } from "../units.ts";
+import { describe, pooled } from "./description.ts";
 import { joinedBySureness, Sight } from "./sight.ts";
 
 /** The chance of pouring that it takes to begin a pour, and to carry on one that has lasted some windows. */
@@ -10,6 +11,11 @@ const [BEGINNING, GOING_ON] = [0.8, 0.3];
 const LASTING_WINDOWS = 3;
 /** A pour that has only faded is followed for this long. After that, silence carries no news and the level holds. */
 const FADING_WINDOWS = 5;
+/**
+ * A reading with a wider interval is a guess. A hum that sets in can pass for a pour into a full container, so in a
+ * pour's first windows a guess may exceed what has flowed by this much and no more.
+ */
+const [GUESS_WIDTH, FIRST_WINDOWS, MOST_GUESSED_START] = [0.5, 16, 0.2];
 
 export class EarEstimator {
   /** Null until something has been poured. */
@@ -19,14 +25,15 @@ export class EarEstimator {
   readonly #sight = new Sight();
   #pouringWindows = 0;
   #quietWindows = 0;
-  /** From the last window of pouring. */
+  #flowedFill = 0;
+  /** From the windows of pouring. */
   #details: Details | undefined;
 
   constructor(private readonly scene: Pick<Scene, "container">) {}
 
   hear(reading: Reading): Level {
     const level = this.#joined(this.#levelAfter(reading), reading.seen);
-    if (level.pouring) this.#details = reading.details;
+    if (level.pouring) this.#details = reading.details && pooled(this.#details, reading.details);
     return this.#details
       ? { ...level, description: describe(this.#details, level.pouring, this.scene.container) }
       : level;
@@ -45,13 +52,18 @@ export class EarEstimator {
   #levelAfter(reading: Reading): Level {
     const isUnderWay = this.#pouringWindows >= LASTING_WINDOWS && this.#quietWindows < FADING_WINDOWS;
     const pouring = reading.pouring > (isUnderWay ? GOING_ON : BEGINNING);
-    if (pouring) this.#pouringWindows++;
+    if (pouring) {
+      this.#pouringWindows++;
+      this.#flowedFill += WINDOW_S * (reading.details?.fillPerS ?? 0);
+    }
     this.#quietWindows = pouring ? 0 : this.#quietWindows + 1;
     if (this.#level && this.#quietWindows > FADING_WINDOWS) return { ...this.#level, pouring };
     const { fillLow, fillHigh } = reading;
     // Water does not fall. So nor does the estimate, unless the model now rules out what it said before.
     const before = this.#level;
-    const fill = clamp(before?.fill ?? 0, reading.fill, fillHigh);
+    const isTooSoon = reading.details && fillHigh - fillLow > GUESS_WIDTH && this.#pouringWindows <= FIRST_WINDOWS;
+    const mostFill = isTooSoon ? clamp(MOST_GUESSED_START + this.#flowedFill, fillLow, fillHigh) : fillHigh;
+    const fill = Math.min(mostFill, Math.max(before?.fill ?? 0, reading.fill));
     const heardMm = before && fill === before.fill
       ? Math.min(before.headspaceMm, reading.headspaceMm)
       : reading.headspaceMm;

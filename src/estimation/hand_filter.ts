@@ -18,12 +18,16 @@ const FLOW_ML_PER_S = 2;
 const ERROR = { ear: 3, eye: 4 };
 /** People take about this long over a container, whatever its size. */
 const USUAL_POUR_S = 9;
+/** The ear stalls near the rim, and a pour that is still heard has not. It keeps this share of its mean flow. */
+const LEAST_FLOW_SHARE = 0.8;
 
 export class HandFilter implements AmountFilter {
   readonly source = null;
   readonly #kalman: Kalman;
   readonly #usualMlPerS: number;
   #isQuiet = false;
+  #isWeighed = false;
+  #flowingS = 0;
 
   constructor(private readonly setup: Setup, start: StartGuess) {
     const holdsMl = capacityMl(setup.container);
@@ -50,6 +54,7 @@ export class HandFilter implements AmountFilter {
   tick(): void {
     const kept = Math.exp(-TICK_S / ERROR_MEMORY_S);
     const share = this.#isQuiet ? 0 : 1;
+    this.#flowingS += share * TICK_S;
     this.#kalman.predict((state) => {
       state[POURED_ML] += share * state[FLOW_ML_PER_S] * TICK_S;
       state[ERROR.ear] *= kept;
@@ -59,6 +64,7 @@ export class HandFilter implements AmountFilter {
 
   weigh(pouredMl: number, spreadMl: number, ageS: number): Correction {
     this.#isQuiet = false;
+    this.#isWeighed = true;
     return this.#kalman.correct(
       pouredMl,
       spreadMl,
@@ -69,8 +75,12 @@ export class HandFilter implements AmountFilter {
   sense(sense: Sense, containedMl: number, spreadMl: number, ageS: number): Correction {
     if (sense === "ear") this.#isQuiet = false;
     const expect = (state: Float64Array): number =>
-      state[START_ML] + state[POURED_ML] - ageS * state[FLOW_ML_PER_S] + 0.5 * spreadMl * state[ERROR[sense]];
-    return this.#kalman.correct(containedMl, 0.7 * spreadMl, expect);
+      state[START_ML] + state[POURED_ML] - ageS * state[FLOW_ML_PER_S] + 0.35 * spreadMl * state[ERROR[sense]];
+    const correction = this.#kalman.correct(containedMl, 0.5 * spreadMl, expect);
+    const { state } = this.#kalman;
+    const leastMlPerS = this.#isWeighed ? -Infinity : LEAST_FLOW_SHARE * state[POURED_ML] / Math.max(1, this.#flowingS);
+    state[FLOW_ML_PER_S] = Math.max(state[FLOW_ML_PER_S], leastMlPerS);
+    return correction;
   }
 
   hearQuiet(): void {

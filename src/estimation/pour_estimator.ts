@@ -18,6 +18,8 @@ import { UnseenFlow } from "./unseen_flow.ts";
 
 /** A 90 % interval is this many standard deviations wide. */
 export const INTERVAL_SPREADS = 3.29;
+/** When the ear misses its interval it misses by far, and a spill comes of just those times. */
+const DOUBT: Record<Sense, number> = { ear: 1.6, eye: 1 };
 /** Less than this is no flow worth waiting for. */
 const TRICKLE_ML_PER_S = 0.5;
 const NOTHING: Amounts = { pouredMl: 0, pouredSpreadMl: 0, containedMl: 0, containedSpreadMl: 0 };
@@ -230,7 +232,7 @@ export class PourEstimator {
   #sense(sense: Sense, level: Seen, ageS: number, counts: boolean): View {
     const { densityGPerMl } = this.setup.content;
     const containedMl = level.fill * this.#holdsMl;
-    const spreadMl = this.#holdsMl * Math.max(0.02, widthOf(level) / INTERVAL_SPREADS);
+    const spreadMl = this.#holdsMl * Math.max(0.02, DOUBT[sense] * widthOf(level) / INTERVAL_SPREADS);
     const correction = counts && isUseful(level) ? this.#flow!.filter.sense(sense, containedMl, spreadMl, ageS) : null;
     return {
       amountG: containedMl * densityGPerMl,

@@ -97,7 +97,13 @@ class Answers {
   }
 }
 
-function writeAnswers(answers: Answers, example: Example, firstRow: number, stride: number): void {
+function writeAnswers(
+  answers: Answers,
+  example: Example,
+  firstRow: number,
+  stride: number,
+  contentImportance: number,
+): void {
   const { labels, startFill, container, shape, content, isRobot } = example;
   let hasPoured = false;
   labels.forEach(({ fill, pouring, fillPerS, headspaceMm, pitchHz }, window) => {
@@ -128,7 +134,9 @@ function writeAnswers(answers: Answers, example: Example, firstRow: number, stri
       answers.amount(row, "baseMm", Math.max(10, container.sections[0].bottomMm), 0.015 * share);
     }
     if (shape) { for (const each of SHAPES) answers.claim(row, each, each === shape, 0.002 * share); }
-    if (content) { for (const each of CONTENT_NAMES) answers.claim(row, each, each === content, 0.003 * share); }
+    if (content) {
+      for (const each of CONTENT_NAMES) answers.claim(row, each, each === content, contentImportance * share);
+    }
   });
 }
 
@@ -139,7 +147,7 @@ function tell(random: Random, { container, pitchTableHz }: Example, chance: numb
   return toldOf(resized(container, width, height), pitchTableHz?.map((hz) => hz / height));
 }
 
-export function earLoss(random: Random, stock: Stock, weights: Tensors): tf.Scalar {
+export function earLoss(random: Random, stock: Stock, weights: Tensors, contentImportance = 0.003): tf.Scalar {
   const rows = WINDOWS_PER_BATCH;
   const windows = random.pick(SEQUENCE_WINDOWS);
   const sequences = rows / windows;
@@ -148,7 +156,7 @@ export function earLoss(random: Random, stock: Stock, weights: Tensors): tf.Scal
   const told = Array.from({ length: sequences }, (_, sequence) => {
     const example = makeExample(random, stock, windows);
     writeFeatures(example.power, features, sequence, sequences);
-    writeAnswers(answers, example, sequence, sequences);
+    writeAnswers(answers, example, sequence, sequences, contentImportance);
     return tell(random, example, example.isRobot ? 0.8 : 0.35);
   });
   const kept = new Float32Array(rows * SUMMARY_SIZE);

@@ -18,6 +18,8 @@ export interface Stock {
   hiss: Float32Array;
   /** How far a pour may be shifted in pitch. Adapting to one container needs its true pitch. */
   mostShiftBands?: number;
+  /** The share of pours before which a noise sets in, out of near silence. */
+  arrivalShare?: number;
 }
 
 export interface Label {
@@ -116,6 +118,14 @@ function addNoise(random: Random, power: Float32Array, noise: Float32Array, leve
   }
 }
 
+/** A fan that starts, or a gated microphone that opens, is loud against what came before, just as a pour is. */
+function addArrival(random: Random, power: Float32Array, stock: Stock, moments: Moment[]): void {
+  const firstFlow = moments.findIndex(({ isPouring }) => isPouring);
+  const after = power.subarray(BANDS * random.integer(0, firstFlow < 0 ? moments.length / 2 : firstFlow));
+  const noises = stock.recordedNoises.length && random.chance(0.3) ? stock.recordedNoises : stock.madeUpNoises;
+  addNoise(random, after, random.pick(noises), random.between(-25, 0), true);
+}
+
 /** Wipes the detail from a stretch of bands, so that no one feature is relied on. */
 function blur(random: Random, power: Float32Array): void {
   const width = random.integer(4, 16);
@@ -172,6 +182,7 @@ export function makeExample(random: Random, stock: Stock, windows: number): Exam
       );
     }
   }
+  if (stock.arrivalShare && !isRobot && random.chance(stock.arrivalShare)) addArrival(random, power, stock, moments);
   for (let blurs = random.pick([0, 0, 1, 2]); blurs > 0; blurs--) blur(random, power);
   if (random.chance(0.15)) compress(random, power);
 

@@ -1,19 +1,17 @@
 /** What `psnn-r` is taught, from nothing or from where a trained one stands. */
-import type * as tf from "@tensorflow/tfjs-core";
 import { EAR_SHAPES } from "../../models/ear.ts";
-import { type Tensors, weightCount } from "../../models/weights.ts";
+import { weightCount } from "../../models/weights.ts";
 import { decodeInTurn, wholeSound } from "../devices/decode.ts";
 import { InputError } from "../errors.ts";
-import type { Random } from "../random.ts";
 import { SAMPLE_RATE_HZ } from "../units.ts";
 import { type Clip, levelledPower, recordedClip, robotClip, simulatedClip } from "./clips.ts";
 import { earLoss } from "./ear_loss.ts";
 import { eyeAttempt } from "./eye_course.ts";
-import { firstWeights } from "./fit.ts";
+import { firstWeights, type Lesson } from "./fit.ts";
 import { withMedia } from "./media.ts";
 import { hiss, madeUpNoise } from "./noises.ts";
 import { type LabelledPour, usualContent } from "./pour_set.ts";
-import type { Course } from "./study.ts";
+import type { Attempt, Course } from "./study.ts";
 
 export interface Material {
   pours: LabelledPour[];
@@ -50,10 +48,9 @@ export async function psnnRCourse({ pours, noisePaths, simulatedPours, steps, se
     // One container's own pitch is the very thing to be learned.
     ...from && { mostShiftBands: 0 },
   };
-  const loss = (random: Random, weights: Tensors): tf.Scalar => earLoss(random, stock, weights);
-  const lesson = {
+  const lesson: Lesson = {
     shapes: EAR_SHAPES,
-    loss,
+    loss: (random, weights) => earLoss(random, stock, weights),
     ...from ? { peakRate: 0.0005, weightDecay: 0 } : { peakRate: 0.003, weightDecay: 0.08 },
   };
   const start = (): Float32Array => from?.weights.slice(0, weightCount(EAR_SHAPES)) ?? firstWeights(EAR_SHAPES, seed);
@@ -61,6 +58,22 @@ export async function psnnRCourse({ pours, noisePaths, simulatedPours, steps, se
     .map(({ labels }) => usualContent(labels.content) ?? labels.content);
   const heardContents = [...new Set([...from?.heardContents ?? [], ...heard])].sort();
   const network = { architecture: "psnn-r", heardContents } as const;
+  // The level is learned first. Then come noises that set in just before a pour, and more stress on the content.
+  const finishing: Attempt = {
+    setting: "ear, finishing",
+    network,
+    goesOn: true,
+    start: (before) => before!.slice(),
+    lesson: {
+      ...lesson,
+      peakRate: 0.001,
+      loss: (random, weights) => earLoss(random, { ...stock, arrivalShare: 0.5 }, weights, 0.035),
+    },
+    steps: Math.ceil(steps / 8),
+  };
   const eyePart = await eyeAttempt(pours, steps, seed, from?.weights.slice(weightCount(EAR_SHAPES)));
-  return { seed, attempts: [{ setting: "ear", network, start, lesson, steps }, { ...eyePart, network }] };
+  return {
+    seed,
+    attempts: [{ setting: "ear", network, start, lesson, steps }, ...from ? [] : [finishing], { ...eyePart, network }],
+  };
 }

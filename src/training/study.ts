@@ -9,7 +9,9 @@ import { freshProgress, type Lesson, type Progress, takeStep } from "./fit.ts";
 export interface Attempt {
   setting: string;
   network: Network;
-  start(): Float32Array;
+  /** Given the last weights of the attempt before, if it `goesOn` from them and takes their place. */
+  start(before?: Float32Array): Float32Array;
+  goesOn?: boolean;
   lesson?: Lesson;
   steps: number;
 }
@@ -42,7 +44,7 @@ const CHECKPOINT_EVERY_MS = 20_000;
 
 function advance({ attempts, seed, validation }: Course, place: Place): void {
   const attempt = attempts[place.attempt];
-  const progress = place.progress ??= freshProgress(attempt.start());
+  const progress = place.progress ??= freshProgress(attempt.start(attempt.goesOn ? place.best!.weights : undefined));
   if (attempt.lesson) {
     takeStep(attempt.lesson, progress, seed, attempt.steps);
     place.step++;
@@ -54,7 +56,7 @@ function advance({ attempts, seed, validation }: Course, place: Place): void {
     const error = round(validation?.errorOf(attempt, progress.weights) ?? 0, 4);
     if (validation) place.curve.push({ setting: attempt.setting, epoch, error });
     if (!place.best || error <= place.best.error) {
-      const before = !validation && place.best?.weights;
+      const before = !validation && !attempt.goesOn && place.best?.weights;
       const weights = before ? new Float32Array([...before, ...progress.weights]) : progress.weights.slice();
       place.best = { attempt: place.attempt, epoch, error, weights };
     }
