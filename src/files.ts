@@ -1,10 +1,12 @@
 import { readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { InputError } from "./errors.ts";
 
+/** Where a file is written until it is whole. Two programs may write one file at once, so each has its own. */
+export const partOf = (path: string): string => `${path}.${Deno.pid}.part`;
+
 /** Replaces a file in one step, so that a crash leaves the old one or the new one and never half of either. */
 export function replaceFile(path: string, data: string | Uint8Array): void {
-  // Two programs may write the same file at once, as two pours that keep one model in one folder do.
-  const part = `${path}.${Deno.pid}.part`;
+  const part = partOf(path);
   writeFileSync(part, data, { flush: true });
   renameSync(part, path);
 }

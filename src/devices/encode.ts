@@ -5,6 +5,7 @@ import { Readable } from "node:stream";
 // @ts-types="@types/fluent-ffmpeg"
 import type { FfmpegCommand } from "fluent-ffmpeg";
 import { InputError } from "../errors.ts";
+import { partOf } from "../files.ts";
 import { ffmpegCommand } from "./ffmpeg.ts";
 
 /** Streams raw bytes through ffmpeg into a file, which appears only once it is whole. `finish` must name a format. */
@@ -14,7 +15,7 @@ export async function encodeMedia(
   path: string,
   finish: (command: FfmpegCommand) => FfmpegCommand,
 ): Promise<void> {
-  const part = resolve(`${path}.part`);
+  const part = resolve(partOf(path));
   const source = Readable.from(bytes, { objectMode: false });
   try {
     await new Promise((done, fail) =>

@@ -2,6 +2,7 @@
 import { Buffer } from "node:buffer";
 import { closeSync, openSync, renameSync, rmSync, writeFileSync, writeSync } from "node:fs";
 import { InputError, messageOf } from "../errors.ts";
+import { partOf } from "../files.ts";
 import { clamp } from "../numbers.ts";
 import { SAMPLE_RATE_HZ } from "../units.ts";
 
@@ -19,7 +20,7 @@ function headerFor(dataBytes: number): Buffer {
 
 /** The file appears only once it is whole. */
 export function writeWav(sound: Iterable<Float32Array>, path: string): void {
-  const part = `${path}.part`;
+  const part = partOf(path);
   try {
     const file = openSync(part, "w");
     try {
