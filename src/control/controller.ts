@@ -2,7 +2,7 @@
 import type { Estimate, Mode, Setup } from "../messages.ts";
 import { approach, clamp } from "../numbers.ts";
 import { capacityMl } from "../physics/container.ts";
-import { BREAKING_HEAD_MM, lipAt, tiltForFlowDeg } from "../physics/lip.ts";
+import { BREAKING_HEAD_MM, tiltForFlowDeg, turnThroughDeg } from "../physics/lip.ts";
 import { TICK_S } from "../units.ts";
 import { steeredG } from "./bias.ts";
 import { ruleOf } from "./plan.ts";
@@ -65,7 +65,6 @@ export class Controller {
 
   /** How full the source is stays unknown until it flows, so the lip is lowered through its volume at a steady rate. */
   #searchDeg(): number {
-    const mlPerDeg = lipAt(this.setup, this.#tiltDeg).retainedMl - lipAt(this.setup, this.#tiltDeg + 1).retainedMl;
-    return this.#tiltDeg + TICK_S * this.#searchMlPerS / Math.max(0.1, mlPerDeg);
+    return this.#tiltDeg + turnThroughDeg(this.setup, this.#tiltDeg, TICK_S * this.#searchMlPerS);
   }
 }

@@ -4,6 +4,7 @@ import { clamp } from "../numbers.ts";
 import { headspaceMm } from "../physics/container.ts";
 import { WINDOW_S } from "../units.ts";
 import { describe, pooled } from "./description.ts";
+import { WIDTH, widthOf } from "./interval.ts";
 import { joinedBySureness, Sight } from "./sight.ts";
 
 /** The chance of pouring that it takes to begin a pour, and to carry on one that has lasted some windows. */
@@ -12,10 +13,10 @@ const LASTING_WINDOWS = 3;
 /** A pour that has only faded is followed for this long. After that, silence carries no news and the level holds. */
 const FADING_WINDOWS = 5;
 /**
- * A reading with a wider interval is a guess. A hum that sets in can pass for a pour into a full container, so in a
- * pour's first windows a guess may exceed what has flowed by this much and no more.
+ * A hum that sets in can pass for a pour into a full container, so in a pour's first windows a guess may exceed what
+ * has flowed by this much and no more.
  */
-const [GUESS_WIDTH, FIRST_WINDOWS, MOST_GUESSED_START] = [0.5, 16, 0.2];
+const [FIRST_WINDOWS, MOST_GUESSED_START] = [16, 0.2];
 
 export class EarEstimator {
   /** Null until something has been poured. */
@@ -61,7 +62,7 @@ export class EarEstimator {
     const { fillLow, fillHigh } = reading;
     // Water does not fall. So nor does the estimate, unless the model now rules out what it said before.
     const before = this.#level;
-    const isTooSoon = reading.details && fillHigh - fillLow > GUESS_WIDTH && this.#pouringWindows <= FIRST_WINDOWS;
+    const isTooSoon = reading.details && widthOf(reading) > WIDTH.guess && this.#pouringWindows <= FIRST_WINDOWS;
     const mostFill = isTooSoon ? clamp(MOST_GUESSED_START + this.#flowedFill, fillLow, fillHigh) : fillHigh;
     const fill = Math.min(mostFill, Math.max(before?.fill ?? 0, reading.fill));
     const heardMm = before && fill === before.fill

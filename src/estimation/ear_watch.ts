@@ -1,19 +1,14 @@
 /** What a model's readings say of a pour's course: whether it has begun, whether it goes on, and whether it is lost. */
 import type { Reading } from "../messages.ts";
 import { WINDOW_S } from "../units.ts";
+import { WIDTH, widthOf } from "./interval.ts";
 
 /** Chances of pouring: one that raises a suspicion, one that counts once that has lasted, and one that counts at once. */
 const [SUSPECT, FAINT, PLAIN] = [0.1, 0.25, 0.5];
 const LASTING_WINDOWS = 4;
 const LONGEST_SUSPICION_WINDOWS = 8;
-/** The middle of an interval this wide means nothing. One this wide, with no pour heard, shows a model that is lost. */
-const [USELESS_WIDTH, CLUELESS_WIDTH] = [0.62, 0.78];
 /** Once the flow has begun, the tilt can carry the estimate for a while. */
 const MOST_CLUELESS_WINDOWS = { searching: 3, flowing: 8 };
-
-type Interval = Pick<Reading, "fillLow" | "fillHigh">;
-export const widthOf = ({ fillLow, fillHigh }: Interval): number => fillHigh - fillLow;
-export const isUseful = (interval: Interval): boolean => widthOf(interval) < USELESS_WIDTH;
 
 export interface Verdict {
   isPouring: boolean;
@@ -36,7 +31,7 @@ export class EarWatch {
       suspectedS: WINDOW_S * Math.min(LONGEST_SUSPICION_WINDOWS, this.#suspectWindows),
     };
     this.#suspectWindows = reading.pouring > SUSPECT && canFlow ? this.#suspectWindows + 1 : 0;
-    const isClueless = widthOf(reading) >= CLUELESS_WIDTH;
+    const isClueless = widthOf(reading) >= WIDTH.clueless;
     this.#hasKnownLevel ||= !isClueless;
     this.#cluelessWindows = this.#hasKnownLevel && isClueless && !isPlain ? this.#cluelessWindows + 1 : 0;
     return verdict;

@@ -6,8 +6,9 @@ import { fallTimeS } from "../physics/source.ts";
 import { isLevel } from "../physics/target.ts";
 import { WINDOW_S } from "../units.ts";
 import { type Amounts, POURED_ML, type Sense } from "./amount_filter.ts";
-import { EarWatch, isUseful, type Verdict, widthOf } from "./ear_watch.ts";
+import { EarWatch, type Verdict } from "./ear_watch.ts";
 import { Health } from "./health.ts";
+import { WIDTH, widthOf } from "./interval.ts";
 import { Masking } from "./masking.ts";
 import { NoticedFlow } from "./noticed_flow.ts";
 import { type Fullness, fullnessOf } from "./rim.ts";
@@ -233,7 +234,8 @@ export class PourEstimator {
     const { densityGPerMl } = this.setup.content;
     const containedMl = level.fill * this.#holdsMl;
     const spreadMl = this.#holdsMl * Math.max(0.02, DOUBT[sense] * widthOf(level) / INTERVAL_SPREADS);
-    const correction = counts && isUseful(level) ? this.#flow!.filter.sense(sense, containedMl, spreadMl, ageS) : null;
+    const isUseful = counts && widthOf(level) < WIDTH.useless;
+    const correction = isUseful ? this.#flow!.filter.sense(sense, containedMl, spreadMl, ageS) : null;
     return {
       amountG: containedMl * densityGPerMl,
       spreadG: spreadMl * densityGPerMl,

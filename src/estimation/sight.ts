@@ -1,9 +1,8 @@
 /** Joins what the eye saw to what the ear heard, by how sure each is. */
 import type { Level, Seen } from "../messages.ts";
 import { lerp } from "../numbers.ts";
+import { WIDTH, widthOf } from "./interval.ts";
 
-/** An interval this wide says that the level cannot be seen, and counts for nothing at all. */
-const BLIND_WIDTH = 0.7;
 /** Keeps a claim of certainty from counting without bound. */
 const LEAST_WIDTH = 0.02;
 /**
@@ -16,8 +15,8 @@ const precisionOf = (width: number): number => 1 / Math.max(LEAST_WIDTH, width) 
 
 /** Each end of the interval is a weighted mean too, as ear and eye can err together. */
 export function joinedBySureness(heard: Level, seen: Seen): Level {
-  const sight = precisionOf(seen.fillHigh - seen.fillLow) - precisionOf(BLIND_WIDTH);
-  const share = sight / (sight + precisionOf(heard.fillHigh - heard.fillLow));
+  const sight = precisionOf(widthOf(seen)) - precisionOf(WIDTH.blind);
+  const share = sight / (sight + precisionOf(widthOf(heard)));
   const joined = (key: keyof Seen): number => lerp(heard[key], seen[key], share);
   const [fillLow, fillHigh] = [joined("fillLow"), joined("fillHigh")];
   // If each rules out the other, one of them is deceived, and the interval must allow for either.
@@ -38,7 +37,7 @@ export class Sight {
   /** What was seen, if it is to be believed. */
   believed(seen: Seen | undefined, isPouring: boolean): Seen | undefined {
     if (!seen) return undefined;
-    const sees = seen.fillHigh - seen.fillLow < BLIND_WIDTH;
+    const sees = widthOf(seen) < WIDTH.blind;
     if (isPouring) {
       this.#pouringWindows++;
       if (sees) this.#seenWindows++;

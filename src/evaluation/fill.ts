@@ -1,6 +1,7 @@
 /** How well a model for any container follows the fill, by ear and with the picture. */
 import type { Model } from "../../models/model.ts";
 import { EarEstimator } from "../estimation/ear.ts";
+import { widthOf } from "../estimation/interval.ts";
 import type { Level, Window } from "../messages.ts";
 import { mean, round } from "../numbers.ts";
 import { CONTENTS } from "../physics/contents.ts";
@@ -54,7 +55,7 @@ function scoreOf(group: string, pours: FollowedPour[]): FillScore {
     pours: pours.length,
     error_pct: pct(({ level }, truth) => Math.abs(level.fill - truth)),
     covered_pct: pct(({ level }, truth) => Number(level.fillLow <= truth && truth <= level.fillHigh)),
-    width_pct: pct(({ level }) => level.fillHigh - level.fillLow),
+    width_pct: pct(({ level }) => widthOf(level)),
     by_ear_error_pct: pct(({ byEar }, truth) => Math.abs(byEar.fill - truth)),
   };
 }

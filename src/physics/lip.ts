@@ -37,6 +37,11 @@ export function lipFlowMlPerS(lip: Lip, heldMl: number, lipRatio: number): numbe
   return lipRatio * lip.weirFactor * Math.max(0, headMm(lip, heldMl)) ** 2;
 }
 
+/** How far to turn on, to lower the lip through this much of the source. */
+export function turnThroughDeg(told: Told, tiltDeg: number, volumeMl: number): number {
+  return volumeMl / Math.max(0.1, lipAt(told, tiltDeg).retainedMl - lipAt(told, tiltDeg + 1).retainedMl);
+}
+
 /** The tilt that gives a flow, or the largest allowed if the source has too little left for it. */
 export function tiltForFlowDeg(
   told: Told,

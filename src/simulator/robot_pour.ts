@@ -1,7 +1,8 @@
 /** The whole sound of a robot's pour, from the quiet before it to the motors after, with its true fill: for training. */
+import { defaultLimits } from "../control/plan.ts";
 import { approach } from "../numbers.ts";
 import { CONTENTS } from "../physics/contents.ts";
-import { BREAKING_HEAD_MM, lipAt, tiltForFlowDeg } from "../physics/lip.ts";
+import { BREAKING_HEAD_MM, lipAt, tiltForFlowDeg, turnThroughDeg } from "../physics/lip.ts";
 import type { Random } from "../random.ts";
 import { TICK_S, TICK_SAMPLES } from "../units.ts";
 import { type Scenario, World } from "./world.ts";
@@ -22,7 +23,8 @@ const HEARD_AFTER_TICKS = 21;
 export function robotPour(random: Random, scenario: Scenario): RobotPour {
   const world = new World(scenario);
   const content = CONTENTS[scenario.content];
-  const told = { source: scenario.source, content, limits: { maxTiltDeg: 96 + content.reposeDeg } };
+  const limits = defaultLimits(content);
+  const told = { source: scenario.source, content, limits };
   const { startG, capacityG } = world.truth;
   const usualMlPerS = Math.min(45, capacityG / content.densityGPerMl / 12);
   const [startS, searchMlPerS] = [STILL_S + random.between(0, 0.4), random.logBetween(35, 120)];
@@ -47,13 +49,13 @@ export function robotPour(random: Random, scenario: Scenario): RobotPour {
     let wantedDeg = 0;
     if (nowS < startS || fill.at(-1)! >= lastFill) wantedDeg = 0;
     else if (!first || nowS < first.atS + noticeS) {
-      const mlPerDeg = lipAt(told, tiltDeg).retainedMl - lipAt(told, tiltDeg + 1).retainedMl;
-      wantedDeg = tiltDeg + TICK_S * searchMlPerS / Math.max(0.1, mlPerDeg);
+      wantedDeg = tiltDeg + turnThroughDeg(told, tiltDeg, TICK_S * searchMlPerS);
     } else {
       const source = { heldMl: first.heldMl - pouredG / content.densityGPerMl, sizeRatio: 1, lipRatio: 1 };
       wantedDeg = tiltForFlowDeg(told, source, flowMlPerS) - (flowMlPerS ? 0 : 4);
     }
-    world.command(tiltDeg = approach(tiltDeg, wantedDeg, (wantedDeg > tiltDeg ? 25 : 60) * TICK_S));
+    const degPerS = wantedDeg > tiltDeg ? limits.forwardDegPerS : limits.returnDegPerS;
+    world.command(tiltDeg = approach(tiltDeg, wantedDeg, degPerS * TICK_S));
     world.step();
     samples.set(world.sound(), tick * TICK_SAMPLES);
   }
