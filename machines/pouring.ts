@@ -3,7 +3,10 @@ import { assign, setup } from "xstate";
 import type { Plan } from "../src/control/plan.ts";
 import type { Estimate, Mode, Outcome } from "../src/messages.ts";
 
-type Belief = Pick<Estimate, "progressG" | "pouredSpreadG" | "stillToLandG" | "readG" | "isSettled" | "isSourceEmpty">;
+type Belief = Pick<
+  Estimate,
+  "progressG" | "doubtedG" | "pouredSpreadG" | "stillToLandG" | "readG" | "isSettled" | "isSourceEmpty"
+>;
 
 export type PouringEvent =
   | { type: "start" }
@@ -50,7 +53,9 @@ const pouring = setup({
       rule === "predict" && belief.progressG + belief.stillToLandG >= aimG
     ),
     isSettled: believes((belief) => belief.isSettled),
-    isSettledOver: believes((belief, { targetG, excessG }) => belief.isSettled && belief.progressG > targetG + excessG),
+    isSettledOver: believes((belief, { targetG, excessG }) =>
+      belief.isSettled && belief.progressG + belief.doubtedG > targetG + excessG
+    ),
     isSettledShort: believes((belief, { targetG, toleranceG, topUps, mostTopUps }) =>
       belief.isSettled && topUps < mostTopUps && belief.progressG + belief.pouredSpreadG < targetG - toleranceG
     ),

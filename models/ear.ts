@@ -8,7 +8,6 @@ import { airModeTablesHz } from "../src/physics/resonance.ts";
 import { CHANNELS, Contrasts, FRAMES_PER_WINDOW, LOG_BANDS } from "../src/signal/contrasts.ts";
 import { bandCentreHz, WindowSpectrogram } from "../src/signal/spectrogram.ts";
 import { gru } from "./gru.ts";
-import type { ModelRun } from "./model.ts";
 import { inputTensor, livePass } from "./trace.ts";
 import { convolve, dense, layer, type Shapes, type Tensors } from "./weights.ts";
 
@@ -50,6 +49,14 @@ const SIZE_INPUTS = 5;
 /** The resonance's place is passed on as its weight near each of this many pitches, and as moments of the fill. */
 const [RIDGE_PITCHES, FILL_MOMENTS] = [24, 3];
 
+export const EAR_STATE_SIZES = {
+  summary: SUMMARY_SIZE + RIDGE_PITCHES + FILL_MOMENTS + SIZE_INPUTS,
+  memory: UNITS,
+  outputs: AMOUNT_NAMES.length + CLAIMS.length,
+};
+/** What goes into the ear in one window, what goes into and stays in its memory, and what comes out. */
+export type EarState = Record<"features" | keyof typeof EAR_STATE_SIZES, Float32Array>;
+
 export const EAR_SHAPES: Shapes = {
   ...layer("conv1", [1, 5, CHANNELS, 16]),
   ...layer("conv2", [1, 5, 16, 32]),
@@ -57,10 +64,10 @@ export const EAR_SHAPES: Shapes = {
   ...layer("ridge", [32, 4]),
   "ridge/prior": [BANDS],
   ...layer("summary", [BANDS / 4 * 32, SUMMARY_SIZE]),
-  ...layer("gates", [SUMMARY_SIZE + RIDGE_PITCHES + FILL_MOMENTS + SIZE_INPUTS, 3 * UNITS]),
+  ...layer("gates", [EAR_STATE_SIZES.summary, 3 * UNITS]),
   "memory/kernel": [UNITS, 3 * UNITS],
   ...layer("head", [UNITS, 96]),
-  ...layer("output", [96, AMOUNT_NAMES.length + CLAIMS.length]),
+  ...layer("output", [96, EAR_STATE_SIZES.outputs]),
 };
 
 /** What the network is told of a container. It is all 0 when the sizes are unknown. */
@@ -122,7 +129,7 @@ export const blankMemory = (sequences: number): Float32Array => new Float32Array
 export function ear(
   weights: Tensors,
   input: { features: Float32Array; told: Told[]; memory: Float32Array; dropout?: tf.Tensor },
-): { outputs: tf.Tensor; ridge: tf.Tensor; memories: tf.Tensor } {
+): Record<"outputs" | "ridge" | "summaries" | "memories", tf.Tensor> {
   const rows = input.features.length / FEATURES_PER_WINDOW;
   const { told } = input;
   const sequences = told.length;
@@ -141,36 +148,44 @@ export function ear(
   x = dense(weights, "summary", tf.reshape(x, [rows, -1]), "relu");
   if (input.dropout) x = tf.mul(x, input.dropout);
   const pitches = tf.matMul(chances, tf.tensor(NEAR_PITCH, [BANDS, RIDGE_PITCHES]));
-  x = dense(weights, "gates", tf.concat([x, pitches, tf.reshape(fills, [rows, FILL_MOMENTS]), sizes], 1), "linear");
-  const memories = gru(x, weights["memory/kernel"], input.memory);
-  return { outputs: dense(weights, "output", dense(weights, "head", memories, "relu"), "linear"), ridge, memories };
+  const summaries = tf.concat([x, pitches, tf.reshape(fills, [rows, FILL_MOMENTS]), sizes], 1);
+  const memories = gru(dense(weights, "gates", summaries, "linear"), weights["memory/kernel"], input.memory);
+  const outputs = dense(weights, "output", dense(weights, "head", memories, "relu"), "linear");
+  return { outputs, ridge, summaries, memories };
 }
+
+export const chanceOf = (outputs: ArrayLike<number>, claim: Claim): number =>
+  sigmoid(outputs[AMOUNT_NAMES.length + CLAIMS.indexOf(claim)]);
 
 export function readingOf(outputs: ArrayLike<number>): Reading {
   const amounts = Object.fromEntries(AMOUNT_NAMES.map((name, i) => [name, AMOUNTS[name].read(outputs[i])]));
   const { fill, fillLow, fillHigh, headspaceMm, ...details } = amounts as Record<Amount, number>;
-  const chanceOf = (claim: Claim): number => sigmoid(outputs[AMOUNT_NAMES.length + CLAIMS.indexOf(claim)]);
+  const chance = (claim: Claim): number => chanceOf(outputs, claim);
   return {
-    pouring: chanceOf("pouring"),
+    pouring: chance("pouring"),
     fill: Math.min(1, fill),
     fillLow: Math.min(1, fillLow, fill),
     fillHigh: Math.min(1, Math.max(fillHigh, fill)),
     headspaceMm,
     details: {
       ...details,
-      prefilled: chanceOf("prefilled"),
-      shapes: SHAPES.map(chanceOf),
-      contents: CONTENT_NAMES.map(chanceOf),
+      prefilled: chance("prefilled"),
+      shapes: SHAPES.map(chance),
+      contents: CONTENT_NAMES.map(chance),
     },
   };
 }
 
 const liveEar = livePass<"features" | "memory" | keyof Told>((weights, { features, memory, ...told }) => {
-  const { outputs, memories } = ear(weights, { features, told: [told], memory });
-  return [outputs, memories];
+  const { outputs, summaries, memories } = ear(weights, { features, told: [told], memory });
+  return [outputs, summaries, memories];
 });
 
-export function openEar(weights: Tensors, container: Container | null): ModelRun {
+/** One trial's ear. A step's state is valid until the next step of any ear with these weights. */
+export function openEar(
+  weights: Tensors,
+  container: Container | null,
+): { hear(samples: Float32Array): void; step(): EarState } {
   const spectrogram = new WindowSpectrogram(LOG_BANDS, FRAMES_PER_WINDOW);
   const contrasts = new Contrasts();
   const inputs = { features: new Float32Array(FEATURES_PER_WINDOW), memory: blankMemory(1), ...toldOf(container) };
@@ -178,9 +193,9 @@ export function openEar(weights: Tensors, container: Container | null): ModelRun
     hear: (samples) => spectrogram.hear(samples),
     step: () => {
       contrasts.next(spectrogram.take(), 0, inputs.features, 0);
-      const [outputs, memories] = liveEar(weights, inputs);
-      inputs.memory.set(memories);
-      return readingOf(outputs);
+      const [outputs, summary, memory] = liveEar(weights, inputs);
+      inputs.memory.set(memory);
+      return { features: inputs.features, summary, memory, outputs };
     },
   };
 }

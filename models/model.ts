@@ -1,5 +1,5 @@
 /** The port through which the rest of the program uses any network. */
-import type { Reading, Scene, Sensor, Window } from "../src/messages.ts";
+import type { Reading, Scene, Sensor, Setup, Window } from "../src/messages.ts";
 import { capacityMl, type Container, depthMm } from "../src/physics/container.ts";
 import { CONTENTS } from "../src/physics/contents.ts";
 import type { SpectrogramSettings } from "../src/signal/spectrogram.ts";
@@ -11,6 +11,11 @@ export interface ModelRun {
   /** Called once for every window, in order. The window brings its picture, if it has one. */
   step(window: Window): Reading;
 }
+
+/** What a model is told. The second part comes only with a pour. */
+export type Opening =
+  & Pick<Scene, "container" | "content" | "crop">
+  & Partial<Pick<Setup, "pourer" | "source" | "sensors">>;
 
 /** What a model without memory was trained on; it is not to be trusted on anything else. */
 export interface TrainedFor {
@@ -34,7 +39,7 @@ export interface Model {
   trainedFor: TrainedFor | null;
   /** What such a model has heard in real recordings. */
   heardContents?: string[];
-  open(scene: Pick<Scene, "container" | "content" | "crop">): ModelRun;
+  open(scene: Opening): ModelRun;
 }
 
 /** A model as a trial's set-up names it. */

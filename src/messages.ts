@@ -205,6 +205,8 @@ export interface Estimate extends Level {
   pouredSpreadG: number;
   /** What counts towards the target: for a level, what the container held at the start as well. */
   progressG: number;
+  /** What seems to count as well, of a start that is too unsure to stop by. */
+  doubtedG: number;
   flowGPerS: number;
   /** What would still leave the source if the arm were told to tilt back now. */
   stillToLandG: number;

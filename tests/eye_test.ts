@@ -2,8 +2,9 @@ import * as tf from "@tensorflow/tfjs-core";
 import assert from "node:assert/strict";
 import { firstValueFrom, from, take, toArray } from "rxjs";
 import { blankEyeMemory, eye, EYE_FEATURES, EYE_SHAPES, openEye, seenOf, shapeInputs } from "../models/eye.ts";
+import { partsOf } from "../models/psnn_r.ts";
 import { readModel } from "../models/store.ts";
-import { tensorsOf, weightCount } from "../models/weights.ts";
+import { tensorsOf } from "../models/weights.ts";
 import { openInference } from "../src/devices/inference.ts";
 import { CONTENT_NAMES, CONTENTS } from "../src/physics/contents.ts";
 import { firstMismatch } from "../src/recording/compare.ts";
@@ -13,7 +14,7 @@ import { assertNear } from "./support/checks.ts";
 import { run, shippedModel, trial } from "./support/trials.ts";
 import { film } from "./support/videos.ts";
 
-const weights = tensorsOf(EYE_SHAPES, readModel("psnn-r").weights.slice(-weightCount(EYE_SHAPES)));
+const weights = tensorsOf(EYE_SHAPES, partsOf(readModel("psnn-r").weights).eye);
 /** A third full, and from 2 s on filled as slowly as a robot does. */
 const prefilled = (timeS) => 0.33 + 0.04 * Math.max(0, timeS - 2);
 const watch = ({ frames, crop, container }) => frames.map(openEye(weights, container, crop));

@@ -16,6 +16,7 @@ const PLAN = {
 const estimate = (progressG, more = {}) => ({
   type: "estimate",
   progressG,
+  doubtedG: 0,
   pouredSpreadG: 0.5,
   stillToLandG: 0,
   readG: 0,
@@ -89,6 +90,12 @@ const CASES = [
   [
     "does not call a pour that settles far past its target reached",
     [...TO_SETTLING, settled(191)],
+    `${SETTLED} returning`,
+    { outcome: "overflow" },
+  ],
+  [
+    "does not call a pour reached if a doubted start would put it far past its target",
+    [...TO_SETTLING, settled(150, { doubtedG: 41 })],
     `${SETTLED} returning`,
     { outcome: "overflow" },
   ],

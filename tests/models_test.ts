@@ -39,11 +39,15 @@ Deno.test("stepping psnn-r equals its training pass, however the sound is chunke
   const containers = [null, cup("mug", 80, 60, 100)];
   const rows = ear(weights, { features, told: containers.map((each) => toldOf(each)), memory: blankMemory(2) }).outputs
     .arraySync();
+  const open = (container) => {
+    const { hear, step } = openEar(weights, container);
+    return { hear, step: () => readingOf(step().outputs) };
+  };
   // The first run makes the tensors that all share.
-  stepThrough(openEar(weights, null), sounds[0]);
+  stepThrough(open(null), sounds[0]);
   const tensors = tf.memory().numTensors;
   sounds.forEach((samples, sequence) => {
-    const readings = stepThrough(openEar(weights, containers[sequence]), samples, () => random.integer(1, 2000));
+    const readings = stepThrough(open(containers[sequence]), samples, () => random.integer(1, 2000));
     assert.equal(new Set(readings.map(({ pouring }) => pouring)).size, 20);
     readings.forEach((reading, window) => {
       const expected = readingOf(rows[2 * window + sequence]);

@@ -1,8 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
-import { EYE_SHAPES } from "../models/eye.ts";
+import { partsOf } from "../models/psnn_r.ts";
 import { readModel } from "../models/store.ts";
-import { weightCount } from "../models/weights.ts";
 import { mean } from "../src/numbers.ts";
 import { isNativeTensorflowBuilt } from "../src/training/native.ts";
 import { assertNear, assertRefused } from "./support/checks.ts";
@@ -97,10 +96,6 @@ testWith(
     inScratch(async (cwd) => {
       const pour = pourSound(1);
       const crop = await writeVideo(`${cwd}/a.mkv`, pour);
-      const partsOf = (name) => {
-        const { weights } = readModel(name);
-        return [weights.slice(0, -weightCount(EYE_SHAPES)), weights.slice(-weightCount(EYE_SHAPES))];
-      };
       const changedBy = async (file, visibility) => {
         const row = [file, pour.startS, pour.endS, crop, visibility];
         await Deno.writeTextFile(`${cwd}/pours.csv`, `file,start_s,end_s,crop,visibility\n${row}`);
@@ -108,11 +103,11 @@ testWith(
           cwd,
         });
         assert.equal(code, 0, stderr);
-        const shipped = partsOf("psnn-r");
-        return partsOf(`${cwd}/runs/psnn-r`).map((part, i) => part.some((weight, at) => weight !== shipped[i][at]));
+        const [shipped, adapted] = ["psnn-r", `${cwd}/runs/psnn-r`].map((name) => partsOf(readModel(name).weights));
+        return Object.keys(adapted).filter((part) => adapted[part].some((weight, at) => weight !== shipped[part][at]));
       };
-      assert.deepEqual(await changedBy("a.mkv", "transparent"), [true, true]);
-      assert.deepEqual(await changedBy("a.mkv", ""), [true, false]);
-      assert.deepEqual(await changedBy("a.mkv.wav", "transparent"), [true, false]);
+      assert.deepEqual(await changedBy("a.mkv", "transparent"), ["ear", "eye", "start"]);
+      assert.deepEqual(await changedBy("a.mkv", ""), ["ear", "start"]);
+      assert.deepEqual(await changedBy("a.mkv.wav", "transparent"), ["ear", "start"]);
     }),
 );

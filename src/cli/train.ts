@@ -47,7 +47,7 @@ interface Plan {
   simulatedPours: number;
   /** Finishes the words "Training psnn-a with wasm, on". */
   material: string;
-  course(): Promise<Course>;
+  course(stepsTaken: number): Promise<Course>;
 }
 
 const FROM_NOTHING = { steps: 20_000, simulated: 3000 };
@@ -105,7 +105,7 @@ function psnnRPlan(options: TrainOptions): Plan {
     material: `${pours.length} recorded and ${simulatedPours} simulated pours${
       from ? `, starting from ${from.name}` : ""
     }`,
-    course: () => psnnRCourse({ pours, noisePaths, simulatedPours, steps, seed, from }),
+    course: (stepsTaken) => psnnRCourse({ pours, noisePaths, simulatedPours, steps, seed, from }, stepsTaken),
   };
 }
 
@@ -150,7 +150,7 @@ export async function train(options: TrainOptions): Promise<number> {
   const terminal = new Terminal();
   const tell = (event: object, text: string): void => terminal.print(json ? JSON.stringify(event) : text);
   terminal.status("Preparing the pours...");
-  const course = await plan.course();
+  const course = await plan.course(study.step);
   const began = { atMs: performance.now(), step: study.step };
   const lines = plan.pours.filter(({ log }) => !log).length;
   tell(

@@ -43,6 +43,7 @@ export class DeadReckoning {
       pouredG,
       pouredSpreadG: 0,
       progressG: pouredG,
+      doubtedG: 0,
       flowGPerS: (flow?.flowMlPerS ?? 0) * densityGPerMl,
       stillToLandG: this.#stillToLandMl * densityGPerMl,
       readG: 0,

@@ -13,10 +13,10 @@ const EVIDENCE_SHARE: Record<Sense, number> = { ear: 0.5, eye: 1 };
 const USUAL_LOG_ODDS = -2.5;
 const FEARED_LOG_ODDS = -0.8;
 /**
- * A start that is only just believed counts for no more than the first share, and the second is added for each unit
- * of log odds. Whichever story is true, the pour then ends within a quarter of its target.
+ * A start that is believed but not sure counts for no more than `fill`, so that an empty container gets not much too
+ * little. Each unit of log odds beyond sure adds `fillPerLogOdds`.
  */
-const [DOUBTFUL_START, START_PER_LOG_ODDS] = [0.16, 0.04];
+const DOUBTFUL_START = { fill: 0.17, sureLogOdds: 3.5, fillPerLogOdds: 0.07 };
 
 export class EitherStart implements AmountFilter {
   readonly #empty: AmountFilter;
@@ -34,8 +34,14 @@ export class EitherStart implements AmountFilter {
   get amounts(): Amounts {
     if (this.#believed === this.#empty) return this.#empty.amounts;
     const amounts = this.#prefilledAmounts;
-    const mostStartMl = this.holdsMl * (DOUBTFUL_START + START_PER_LOG_ODDS * this.#logOdds);
+    const { fill, sureLogOdds, fillPerLogOdds } = DOUBTFUL_START;
+    const mostStartMl = this.holdsMl * (fill + fillPerLogOdds * Math.max(0, this.#logOdds - sureLogOdds));
     return { ...amounts, containedMl: Math.min(amounts.containedMl, amounts.pouredMl + mostStartMl) };
+  }
+
+  /** What the container is believed to hold beyond its `amounts`. */
+  get doubtedMl(): number {
+    return this.#believed === this.#empty ? 0 : this.#prefilledAmounts.containedMl - this.amounts.containedMl;
   }
 
   /** The amounts to keep clear of the rim by: the fuller story's, unless it is unlikely. */

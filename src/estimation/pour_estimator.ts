@@ -180,6 +180,7 @@ export class PourEstimator {
       pouredG: pouredMl * densityGPerMl,
       pouredSpreadG: pouredSpreadMl * densityGPerMl,
       progressG: (isLevel(target) ? containedMl : pouredMl) * densityGPerMl,
+      doubtedG: isLevel(target) ? (filter?.doubtedMl ?? 0) * densityGPerMl : 0,
       flowGPerS: flowMlPerS * densityGPerMl,
       stillToLandG: this.#stillToLandMl * densityGPerMl,
       readG: hasScale ? this.#scale.addedG : (this.#reading?.fill ?? 0) * this.#holdsMl * densityGPerMl,

@@ -11,6 +11,9 @@ export interface RobotPour {
   samples: Float32Array;
   /** What has landed by the end of each tick. */
   fill: number[];
+  tiltsDeg: number[];
+  /** Null between the scale's readings. */
+  weightsG: (number | null)[];
 }
 
 /** The arm is still for at least this long at first. */
@@ -20,7 +23,7 @@ const LONGEST_S = 24;
 const HEARD_AFTER_TICKS = 21;
 
 /** The arm seeks the first flow, holds one flow after another with a pause now and then, and tilts back. */
-export function robotPour(random: Random, scenario: Scenario): RobotPour {
+export function robotPour(random: Random, scenario: Scenario, mostAddedFill = 1): RobotPour {
   const world = new World(scenario);
   const content = CONTENTS[scenario.content];
   const limits = defaultLimits(content);
@@ -28,7 +31,9 @@ export function robotPour(random: Random, scenario: Scenario): RobotPour {
   const { startG, capacityG } = world.truth;
   const usualMlPerS = Math.min(45, capacityG / content.densityGPerMl / 12);
   const [startS, searchMlPerS] = [STILL_S + random.between(0, 0.4), random.logBetween(35, 120)];
-  const [noticeS, lastFill] = [random.between(0.2, 0.8), random.between(0.55, 1)];
+  const noticeS = random.between(0.2, 0.8);
+  const lastFill = Math.min(random.between(0.55, 1), startG / capacityG + mostAddedFill);
+  const measured: Pick<RobotPour, "tiltsDeg" | "weightsG"> = { tiltsDeg: [], weightsG: [] };
   const samples = new Float32Array(LONGEST_S / TICK_S * TICK_SAMPLES);
   const fill = new Array<number>(HEARD_AFTER_TICKS).fill(startG / capacityG);
   let first: { atS: number; heldMl: number } | null = null;
@@ -57,7 +62,9 @@ export function robotPour(random: Random, scenario: Scenario): RobotPour {
     const degPerS = wantedDeg > tiltDeg ? limits.forwardDegPerS : limits.returnDegPerS;
     world.command(tiltDeg = approach(tiltDeg, wantedDeg, degPerS * TICK_S));
     world.step();
+    measured.tiltsDeg.push(world.measuredTiltDeg());
+    measured.weightsG.push(tick % world.scale.ticksPerReading ? null : world.weightG());
     samples.set(world.sound(), tick * TICK_SAMPLES);
   }
-  return { samples: samples.subarray(0, tick * TICK_SAMPLES), fill: fill.slice(0, tick) };
+  return { samples: samples.subarray(0, tick * TICK_SAMPLES), fill: fill.slice(0, tick), ...measured };
 }

@@ -6,10 +6,11 @@ import { airModeTablesHz } from "../physics/resonance.ts";
 import { Random } from "../random.ts";
 import { LOG_BANDS } from "../signal/contrasts.ts";
 import { bandPowerOf } from "../signal/spectrogram.ts";
-import { robotPour } from "../simulator/robot_pour.ts";
-import { drawScenario } from "../simulator/scenario.ts";
+import { type RobotPour, robotPour } from "../simulator/robot_pour.ts";
+import { drawScenario, type Wish } from "../simulator/scenario.ts";
 import { steadyPour } from "../simulator/steady_pour.ts";
 import { MATERIALS, type Vessel, VESSELS } from "../simulator/vessels.ts";
+import type { Scenario } from "../simulator/world.ts";
 import { SAMPLE_RATE_HZ, TICK_S } from "../units.ts";
 import { fillAt, type LabelledPour, usualContent } from "./pour_set.ts";
 
@@ -98,25 +99,27 @@ export function simulatedClip(seed: number, index: number): Clip {
 /** Far from any seed that a user or a figure gives a trial. */
 const FIRST_WORLD_SEED = 2 ** 40;
 
-export function robotClip(seed: number, index: number): Clip {
-  const random = new Random(seed, `training robot ${index}`);
-  const container = random.chance(0.6) ? "random" : anyVessel(random);
-  const wish = { to: { unit: "full" }, container, content: random.pick(CONTENT_NAMES) } as const;
-  const kind = random.chance(0.3) ? "cup-prefilled" : random.chance(0.12) ? "loud-noise" : null;
-  const scenario = drawScenario(wish, FIRST_WORLD_SEED + random.integer(0, 2 ** 31));
-  const { samples, fill } = robotPour(random, {
-    ...scenario,
-    ...kind && { fault: { kind, atS: random.between(0, 12) } },
-  });
+export function trainingScenario(random: Random, container: Wish["container"], content: ContentName): Scenario {
+  return drawScenario({ to: { unit: "full" }, container, content }, FIRST_WORLD_SEED + random.integer(0, 2 ** 31));
+}
+
+export function clipOfRobot({ samples, fill }: RobotPour, { vessel: { container }, content }: Scenario): Clip {
   const [first, last] = [fill.findLastIndex((each) => each === fill[0]), fill.indexOf(fill.at(-1)!)];
   return clipOf(
     samples,
-    {
-      startS: last ? first * TICK_S : 0,
-      endS: (last || fill.length) * TICK_S,
-      container: scenario.vessel.container,
-      content: wish.content,
-    },
+    { startS: last ? first * TICK_S : 0, endS: (last || fill.length) * TICK_S, container, content },
     (s) => interpolate(fill, s / TICK_S - 1),
   );
+}
+
+export function robotClip(seed: number, index: number): Clip {
+  const random = new Random(seed, `training robot ${index}`);
+  const container = random.chance(0.6) ? "random" : anyVessel(random);
+  const content = random.pick(CONTENT_NAMES);
+  const kind = random.chance(0.3) ? "cup-prefilled" : random.chance(0.12) ? "loud-noise" : null;
+  const scenario: Scenario = {
+    ...trainingScenario(random, container, content),
+    ...kind && { fault: { kind, atS: random.between(0, 12) } },
+  };
+  return clipOfRobot(robotPour(random, scenario), scenario);
 }

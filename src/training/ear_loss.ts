@@ -141,7 +141,7 @@ function writeAnswers(
 }
 
 /** Users measure with a ruler, when they measure at all. */
-function tell(random: Random, { container, pitchTableHz }: Example, chance: number): Told {
+export function tell(random: Random, { container, pitchTableHz }: Example, chance: number): Told {
   if (!container || !random.chance(chance)) return toldOf(null);
   const [width, height] = [1 + 0.02 * random.normal(), 1 + 0.02 * random.normal()];
   return toldOf(resized(container, width, height), pitchTableHz?.map((hz) => hz / height));

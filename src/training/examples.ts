@@ -7,12 +7,8 @@ import { bandCentreHz } from "../signal/spectrogram.ts";
 import { type Clip, FRAME_S } from "./clips.ts";
 import { asPoured, type Moment, retimed } from "./pacing.ts";
 
-export interface Stock {
-  /** Real pours, container by container. */
-  recorded: Clip[][];
-  simulated: Clip[];
-  /** Simulated too, and whole: with their room and their motors. */
-  robots: Clip[];
+/** What is done to a pour. */
+export interface Alterations {
   recordedNoises: Float32Array[];
   madeUpNoises: Float32Array[];
   hiss: Float32Array;
@@ -22,7 +18,15 @@ export interface Stock {
   arrivalShare?: number;
 }
 
-export interface Label {
+export interface Stock extends Alterations {
+  /** Real pours, container by container. */
+  recorded: Clip[][];
+  simulated: Clip[];
+  /** Simulated too, and whole: with their room and their motors. */
+  robots: Clip[];
+}
+
+export interface Label extends Pick<Moment, "frame"> {
   fill: number;
   /** The share of the window in which something flows. */
   pouring: number;
@@ -119,7 +123,7 @@ function addNoise(random: Random, power: Float32Array, noise: Float32Array, leve
 }
 
 /** A fan that starts, or a gated microphone that opens, is loud against what came before, just as a pour is. */
-function addArrival(random: Random, power: Float32Array, stock: Stock, moments: Moment[]): void {
+function addArrival(random: Random, power: Float32Array, stock: Alterations, moments: Moment[]): void {
   const firstFlow = moments.findIndex(({ isPouring }) => isPouring);
   const after = power.subarray(BANDS * random.integer(0, firstFlow < 0 ? moments.length / 2 : firstFlow));
   const noises = stock.recordedNoises.length && random.chance(0.3) ? stock.recordedNoises : stock.madeUpNoises;
@@ -151,10 +155,13 @@ function compress(random: Random, power: Float32Array): void {
 }
 
 export function makeExample(random: Random, stock: Stock, windows: number): Example {
+  const isRobot = stock.robots.length > 0 && random.chance(ROBOT_SHARE);
+  return exampleOf(random, stock, isRobot ? random.pick(stock.robots) : pickClip(random, stock), isRobot, windows);
+}
+
+export function exampleOf(random: Random, stock: Alterations, clip: Clip, isRobot: boolean, windows: number): Example {
   const frames = windows * FRAMES_PER_WINDOW;
   const power = new Float32Array(frames * BANDS);
-  const isRobot = stock.robots.length > 0 && random.chance(ROBOT_SHARE);
-  const clip = isRobot ? random.pick(stock.robots) : pickClip(random, stock);
   const hasPour = isRobot || !random.chance(NO_POUR_SHARE);
   const silence: Moment = { frame: null, gain: 0, fill: 0, isPouring: false };
   const moments = hasPour
@@ -189,9 +196,10 @@ export function makeExample(random: Random, stock: Stock, windows: number): Exam
   const pitchTableHz = clip.pitchTableHz?.map((hz) => hz * pitchRatio) ?? null;
   const labels = Array.from({ length: windows }, (_, window): Label => {
     const heard = moments.slice(window * FRAMES_PER_WINDOW, (window + 1) * FRAMES_PER_WINDOW);
-    const { fill } = heard[FRAMES_PER_WINDOW - 1];
+    const { frame, fill } = heard[FRAMES_PER_WINDOW - 1];
     const fillPerS = (fill - heard[0].fill) / ((FRAMES_PER_WINDOW - 1) * FRAME_S);
     return {
+      frame,
       fill,
       pouring: clamp(heard.filter((moment) => moment.isPouring).length / 2, 0, 1),
       fillPerS: heard.every((moment) => moment.isPouring) && fillPerS > 0.002 ? fillPerS : null,

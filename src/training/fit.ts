@@ -8,8 +8,8 @@ export interface Lesson {
   shapes: Shapes;
   peakRate: number;
   weightDecay: number;
-  /** Draws a batch, and gives the loss on it. */
-  loss(random: Random, weights: Tensors): tf.Scalar;
+  /** Draws a batch, and gives the loss on it. `learned` is the weights of the parts that were taught before. */
+  loss(random: Random, weights: Tensors, learned?: Float32Array): tf.Scalar;
 }
 
 export interface Progress {
@@ -36,14 +36,20 @@ export function freshProgress(weights: Float32Array): Progress {
 }
 
 /** Takes the next of `steps` steps, changing `progress` in place. */
-export function takeStep(lesson: Lesson, progress: Progress, seed: number, steps: number): void {
+export function takeStep(
+  lesson: Lesson,
+  progress: Progress,
+  seed: number,
+  steps: number,
+  learned?: Float32Array,
+): void {
   const { weights, gradientMean, gradientSquare } = progress;
   const spans = spansOf(lesson.shapes);
   const step = progress.step + 1;
   const gradient = new Float32Array(weights.length);
   const loss = tf.tidy(() => {
     const tensors = tensorsOf(lesson.shapes, weights);
-    const lossOf = (): tf.Scalar => lesson.loss(new Random(seed, `step ${step}`), tensors);
+    const lossOf = (): tf.Scalar => lesson.loss(new Random(seed, `step ${step}`), tensors, learned);
     const { value, grads } = tf.valueAndGrads(lossOf)(Object.values(tensors));
     spans.forEach(({ from }, i) => gradient.set(grads[i].dataSync(), from));
     return value.dataSync()[0];

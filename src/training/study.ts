@@ -46,7 +46,7 @@ function advance({ attempts, seed, validation }: Course, place: Place): void {
   const attempt = attempts[place.attempt];
   const progress = place.progress ??= freshProgress(attempt.start(attempt.goesOn ? place.best!.weights : undefined));
   if (attempt.lesson) {
-    takeStep(attempt.lesson, progress, seed, attempt.steps);
+    takeStep(attempt.lesson, progress, seed, attempt.steps, place.best?.weights);
     place.step++;
     place.loss = progress.loss;
   }
