@@ -7,18 +7,18 @@ import { assertNear } from "./support/checks.ts";
 import { psnn, ROOT } from "./support/cli.ts";
 import { run, trial } from "./support/trials.ts";
 
-const campaign = (count, hasFault) => Array.fromAsync({ length: count }, (_, i) => campaignTrial(i + 1, hasFault));
+const campaign = (count, fault) => Array.fromAsync({ length: count }, (_, i) => campaignTrial(i + 1, fault));
 const failures = (trials) =>
   trials.filter(({ wrongs }) => wrongs.length).map(({ wrongs, command }) => `${wrongs}: ${command}`);
 
 Deno.test("300 seeded trials with a fault each end upright, unspilled, and never far off while claiming success", async () => {
-  const trials = await campaign(300, true);
+  const trials = await campaign(300, "random");
   assert.equal(new Set(trials.map(({ kind }) => kind)).size, FAULT_KINDS.length);
   assert.deepEqual(failures(trials), []);
 });
 
 Deno.test("without faults, at most 1 trial in 200 is ended by a false alarm", async () => {
-  const failed = failures(await campaign(200, false));
+  const failed = failures(await campaign(200, "none"));
   assert.ok(failed.length <= 1 && failed.every((line) => line.startsWith("false alarm:")), failed.join("\n"));
 });
 

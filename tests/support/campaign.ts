@@ -5,7 +5,9 @@ import { trial } from "./trials.ts";
 
 const SENSOR_SETS = ["mic", "scale", "mic,scale", "mic,camera", "camera,scale", "mic,camera,scale"];
 
-export async function campaignTrial(seed, hasFault) {
+/** `fault` is `random`, `none`, or a kind that strikes at the start. */
+export async function campaignTrial(seed, fault) {
+  const hasFault = fault !== "none";
   const random = new Random(seed, "campaign");
   const use = random.pick(SENSOR_SETS);
   const to = random.chance(0.5) ? `${random.integer(20, 80)}%` : `${random.integer(50, 200)}g`;
@@ -15,7 +17,7 @@ export async function campaignTrial(seed, hasFault) {
     sensors: use.split(","),
     container: "random",
     content: "random",
-    fault: hasFault ? "random" : undefined,
+    fault: fault === "random" ? fault : hasFault ? { kind: fault, atS: 0 } : undefined,
   });
   let frozeBeforeFlow = false;
   const report = await conduct(pouring, {
@@ -45,7 +47,7 @@ export async function campaignTrial(seed, hasFault) {
     !hasFault && report.outcome !== "reached" && "false alarm",
   ].filter(Boolean);
   const command = `deno task pour --seed ${seed} --to ${to} --use ${use} --container random --content random${
-    hasFault ? " --fault random" : ""
+    hasFault ? ` --fault ${fault}${fault === "random" ? "" : "@0"}` : ""
   }`;
   return { report, kind, exception, wrongs, command };
 }
