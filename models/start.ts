@@ -113,6 +113,8 @@ const liveJudge = livePass<"clues" | "memory">((weights, inputs) => {
 export function openJudge(weights: Tensors, told: Pouring): (state: EarState, measured: Measured) => Start | null {
   const gathered = new Clues(told);
   const memory = blankStartMemory(1);
+  // The first pass is by far the slowest, and must not come at the first flow.
+  liveJudge(weights, { clues: new Float32Array(CLUES), memory });
   let start: Start | null = null;
   return (state, measured) => {
     const clues = gathered.next(state, measured);
