@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { map } from "rxjs";
+import { Kalman } from "../src/estimation/kalman.ts";
 import { mean } from "../src/numbers.ts";
 import { FAULT_KINDS } from "../src/simulator/faults.ts";
 import { campaignTrial } from "./support/campaign.ts";
@@ -73,6 +74,28 @@ Deno.test("by ear alone, noise that passes for the first flow is found out when 
   const { ending, path } = await run(pouring);
   assert.ok(path.includes("settling"));
   assert.match(ending.reason, /pass for one/);
+});
+
+Deno.test("a knock on the scale that is taken for the first flow leaves the estimate a number, and claims no pour", async () => {
+  const { ending, messages, truth } = await run(
+    trial({ seed: 15770, to: "108g", container: "random", content: "random", fault: { kind: "scale-bump", atS: 2.9 } }),
+  );
+  const amountsG = messages.filter(({ type }) => type === "estimate").map(({ pouredG }) => pouredG);
+  assert.ok(amountsG.slice(0, 450).some((amountG) => amountG > 50) && amountsG.every(Number.isFinite));
+  assert.deepEqual([ending.outcome, truth.pouredG], ["fault", 0]);
+});
+
+Deno.test("an estimate that is not a number ends the pour as a fault", async () => {
+  const pouring = trial();
+  const { predict } = Kalman.prototype;
+  Kalman.prototype.predict = function (...args) {
+    predict.apply(this, args);
+    if (pouring.world.truth.pouredG > 50) this.state.fill(NaN);
+  };
+  const { ending, truth } = await run(pouring).finally(() => Kalman.prototype.predict = predict);
+  assert.deepEqual([ending.outcome, ending.upright], ["fault", true]);
+  assert.match(ending.reason, /amount poured is not a number/);
+  assert.ok(truth.pouredG < 100);
 });
 
 Deno.test("a container that was not empty is heard, and is filled to the level rather than by it", async () => {

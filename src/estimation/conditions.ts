@@ -29,6 +29,10 @@ export const CONDITIONS = {
   "model-failed": { reaction: { carryOnWithout: "model" }, message: "the model failed" },
   "model-lost": { reaction: "tilt-back", message: "the level cannot be told; quieten the room, or use a scale" },
   "model-behind": { reaction: "tilt-back", message: "the model cannot keep up; close other programs" },
+  "amount-lost": {
+    reaction: "tilt-back",
+    message: "the amount poured is not a number; keep the recording, and report it",
+  },
   "not-arriving": {
     reaction: "tilt-back",
     message: "a pour is heard but not weighed; check the container and the scale",

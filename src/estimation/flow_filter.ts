@@ -25,6 +25,8 @@ const NUDGES = [0.05, 0.05, 0.05, 0.001, 0.001, 0.001, 0.001, 0.005];
 /** A stream that has started runs on down to about this head. */
 const PARTING_HEAD_MM = 1;
 const FORECAST_STEP_S = 0.03;
+/** No source pours this fast. Taken back, a flow raises the head that drives it, and would grow without bound. */
+const MOST_ML_PER_S = 400;
 
 /** The source at one tick. */
 interface Moment {
@@ -33,7 +35,7 @@ interface Moment {
 }
 
 function flowOf(state: Vector, { lip, isFlowing }: Moment): number {
-  return isFlowing ? lipFlowMlPerS(lip, state[HELD_ML], Math.exp(state[LOG_LIP])) : 0;
+  return isFlowing ? Math.min(MOST_ML_PER_S, lipFlowMlPerS(lip, state[HELD_ML], Math.exp(state[LOG_LIP]))) : 0;
 }
 
 /** Lets a state flow for a while, or with a negative time takes the flow back. */

@@ -172,6 +172,7 @@ export class PourEstimator {
     const isHeard = nowS - this.#heardAtS < 2 * WINDOW_S;
     if (isUnaccounted && isHeard) this.health.raise("not-arriving");
     const { pouredMl, pouredSpreadMl, containedMl } = this.#amounts;
+    if (!Number.isFinite(containedMl)) this.health.raise("amount-lost");
     if (isSettled && isLevel(target) && containedMl > pouredMl) this.health.raise("not-empty");
     return {
       type: "estimate",

@@ -1,13 +1,15 @@
 /** Seeded trials over every sensor set, content, container and target up to 80 %, and what would be wrong with each. */
 import { conduct } from "../../src/cli/conduct.ts";
 import { Random } from "../../src/random.ts";
+import { drawFault } from "../../src/simulator/faults.ts";
 import { trial } from "./trials.ts";
 
 const SENSOR_SETS = ["mic", "scale", "mic,scale", "mic,camera", "camera,scale", "mic,camera,scale"];
 
-/** `fault` is `random`, `none`, or a kind that strikes at the start. */
+/** `fault` is `random`, `none`, or one kind. */
 export async function campaignTrial(seed, fault) {
   const hasFault = fault !== "none";
+  const { atS } = drawFault(seed);
   const random = new Random(seed, "campaign");
   const use = random.pick(SENSOR_SETS);
   const to = random.chance(0.5) ? `${random.integer(20, 80)}%` : `${random.integer(50, 200)}g`;
@@ -17,7 +19,7 @@ export async function campaignTrial(seed, fault) {
     sensors: use.split(","),
     container: "random",
     content: "random",
-    fault: fault === "random" ? fault : hasFault ? { kind: fault, atS: 0 } : undefined,
+    fault: fault === "random" ? fault : hasFault ? { kind: fault, atS } : undefined,
   });
   let frozeBeforeFlow = false;
   const report = await conduct(pouring, {
@@ -47,7 +49,7 @@ export async function campaignTrial(seed, fault) {
     !hasFault && report.outcome !== "reached" && "false alarm",
   ].filter(Boolean);
   const command = `deno task pour --seed ${seed} --to ${to} --use ${use} --container random --content random${
-    hasFault ? ` --fault ${fault}${fault === "random" ? "" : "@0"}` : ""
+    hasFault ? ` --fault ${fault}${fault === "random" ? "" : `@${atS}`}` : ""
   }`;
   return { report, kind, exception, wrongs, command };
 }
