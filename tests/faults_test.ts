@@ -154,3 +154,23 @@ Deno.test("200 people told to pour to 75 %, by ear alone and with no sizes, spil
     lines().reduce((sum, { poured_g, capacity_g }) => sum + Math.abs(poured_g / capacity_g - 0.75), 0) / 200 < 0.1,
   );
 });
+
+Deno.test("a person with no scale is stopped further below the rim than one with a scale", async () => {
+  const meanFill = async (sensors) => {
+    let sum = 0;
+    for (let seed = 1; seed <= 20; seed++) {
+      const { truth } = await run(trial({ seed, to: "full", sensors, pourer: "hand", container: "random" }));
+      sum += truth.pouredG / truth.capacityG;
+    }
+    return sum / 20;
+  };
+  const [byEar, weighed] = [await meanFill(["mic"]), await meanFill(["mic", "scale"])];
+  assert.ok(byEar > 0.75 && byEar < 0.85 && weighed > 0.85, `${byEar} and ${weighed}`);
+});
+
+Deno.test("a person is not told to slow before they have begun, however small the target", async () => {
+  const pouring = trial({ to: "15%", pourer: "hand" });
+  const pouredAtG = {};
+  await run(pouring, ({ type, cue }) => type === "cue" && (pouredAtG[cue] = pouring.world.truth.pouredG));
+  assert.ok(pouredAtG.slow > 0);
+});

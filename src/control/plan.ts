@@ -28,14 +28,16 @@ export const ruleOf = ({ stopRule }: Setup): Plan["rule"] => stopRule === "tilt"
 
 export function planOf(setup: Setup): Plan {
   const isHand = setup.pourer === "hand";
+  const holdsG = capacityG(setup.container, setup.content);
   return {
     rule: setup.target.unit === "full" && setup.stopRule !== "weigh" ? "full" : ruleOf(setup),
     targetG: steeredG(setup),
     aimG: steeredG(setup) - (setup.content.reposeDeg ? 3 : 0),
-    nearG: capacityG(setup.container, setup.content) * (isHand ? 0.2 : 0.07),
+    // A person takes a second to slow, and must have begun before they are told to.
+    nearG: isHand ? Math.min(0.35 * holdsG, steeredG(setup) / 2) : 0.07 * holdsG,
     toleranceG: setup.content.reposeDeg ? 6 : 3,
-    standInG: setup.isContainerKnown ? null : capacityG(setup.container, setup.content),
-    excessG: capacityG(setup.container, setup.content) * (isHand ? 0.2 : 0.1),
+    standInG: setup.isContainerKnown ? null : holdsG,
+    excessG: holdsG * (isHand ? 0.2 : 0.1),
     mostTopUps: isHand ? 0 : 2,
     longestPourS: setup.limits.longestPourS,
   };

@@ -19,7 +19,7 @@ const ERROR = { ear: 3, eye: 4 };
 /** People take about this long over a container, whatever its size. */
 const USUAL_POUR_S = 9;
 /** The ear stalls near the rim, and a pour that is still heard has not. It keeps this share of its mean flow. */
-const LEAST_FLOW_SHARE = 0.8;
+const LEAST_FLOW_SHARE = 0.9;
 
 export class HandFilter implements AmountFilter {
   readonly source = null;

@@ -3,8 +3,11 @@ import type { Reading, Setup } from "../messages.ts";
 import { capacityMl } from "../physics/container.ts";
 import type { NoticedFlow } from "./noticed_flow.ts";
 
-/** The level is kept this many standard deviations below the rim. */
-const RIM_SPREADS = 2.3;
+/**
+ * The level is kept below the rim by this many standard deviations, and this share of the container. A person with no
+ * scale has nothing to check the ear against, and it can lag while it is sure.
+ */
+const MARGINS = { checked: { spreads: 2.3, fill: 0 }, unchecked: { spreads: 1.7, fill: 0.08 } };
 const FULL_TO_RIM = 0.08;
 
 export interface Fullness {
@@ -14,7 +17,7 @@ export interface Fullness {
 }
 
 export function fullnessOf(
-  { container, content: { fullFill }, source, target, stopRule }: Setup,
+  { container, content: { fullFill }, source, target, stopRule, pourer }: Setup,
   now: { reading: Reading | null; flow: NoticedFlow | null; stillToLandMl: number; hasScale: boolean },
 ): Fullness {
   const { reading, flow, hasScale } = now;
@@ -28,7 +31,8 @@ export function fullnessOf(
   const { containedMl = 0, containedSpreadMl = 0 } = flow?.filter.cautiousAmounts ?? {};
   // A model that is confidently wrong can talk the filter down, but cannot talk down the source's own shape.
   const tiltFill = flow && source && !hasScale ? flow.byTilt.ml / holdsMl : 0;
+  const margin = MARGINS[pourer === "hand" && !hasScale ? "unchecked" : "checked"];
   const isFeared = fillOf(containedMl) >= fullFill || tiltFill >= fullFill + FULL_TO_RIM / 2 ||
-    fillOf(containedMl + RIM_SPREADS * containedSpreadMl) >= fullFill + FULL_TO_RIM;
+    fillOf(containedMl + margin.spreads * containedSpreadMl) + margin.fill >= fullFill + FULL_TO_RIM;
   return { isFull: isKnown || isFeared, mayBeFull: isFeared && !isKnown };
 }
