@@ -156,14 +156,13 @@ Deno.test("200 people told to pour to 75 %, by ear alone and with no sizes, spil
 });
 
 Deno.test("a person with no scale is stopped further below the rim than one with a scale", async () => {
-  const meanFill = async (sensors) => {
-    let sum = 0;
-    for (let seed = 1; seed <= 20; seed++) {
-      const { truth } = await run(trial({ seed, to: "full", sensors, pourer: "hand", container: "random" }));
-      sum += truth.pouredG / truth.capacityG;
-    }
-    return sum / 20;
-  };
+  const meanFill = async (sensors) =>
+    mean(
+      await Array.fromAsync({ length: 20 }, async (_, i) => {
+        const { truth } = await run(trial({ seed: i + 1, to: "full", sensors, pourer: "hand", container: "random" }));
+        return truth.pouredG / truth.capacityG;
+      }),
+    );
   const [byEar, weighed] = [await meanFill(["mic"]), await meanFill(["mic", "scale"])];
   assert.ok(byEar > 0.75 && byEar < 0.85 && weighed > 0.85, `${byEar} and ${weighed}`);
 });
