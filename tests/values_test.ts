@@ -5,6 +5,7 @@ import { numberIn } from "../src/cli/lesson.ts";
 import * as values from "../src/cli/values.ts";
 import { InputError } from "../src/errors.ts";
 import { SENSORS } from "../src/messages.ts";
+import { parseCrop } from "../src/signal/picture.ts";
 import { FAULT_KINDS } from "../src/simulator/faults.ts";
 import { assertNear } from "./support/checks.ts";
 
@@ -71,6 +72,7 @@ Deno.test("any slip is either read as finite numbers or refused in one line", ()
     [values.parseFault, "mic-gone@6.5"],
     [values.parseFilter, "container=mug"],
     [values.wholeNumber("--seed", 0, 99), "42"],
+    [(text) => parseCrop(text, "--crop"), "120x260+300+80"],
   ];
   const slip = fc.oneof(
     fc.string({ unit: "binary-ascii", maxLength: 3 }),
