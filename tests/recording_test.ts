@@ -3,7 +3,7 @@ import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { zstdDecompressSync } from "node:zlib";
 import { McapIndexedReader, McapWriter, TempBuffer } from "@mcap/core";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { Recorder } from "../actors/recorder.ts";
 import { CORE_VERSION, decodeEntry, encodeInput, FORMAT_VERSION, toJson } from "../src/recording/format.ts";
 import { openRecording } from "../src/recording/reader.ts";

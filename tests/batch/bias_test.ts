@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { map } from "rxjs";
 import { describeSetup, describeTrial } from "../../src/cli/operators/terminal.ts";
 import { biasFromG } from "../../src/control/bias.ts";

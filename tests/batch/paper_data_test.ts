@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { parseLogTable } from "../../src/dataset/log_table.ts";
 import { withMedia } from "../../src/dataset/media.ts";
 import { parsePoursCsv } from "../../src/dataset/media_pours.ts";

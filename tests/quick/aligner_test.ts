@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { Core } from "../../actors/core.ts";
 import { Aligner } from "../../src/signal/aligner.ts";
 import { trial } from "../support/trials.ts";

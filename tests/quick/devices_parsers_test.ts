@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { TcpConnection } from "@foxglove/ros1";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { Subject } from "rxjs";
 import { parseDeviceList, parseSources, usableInput } from "../../src/devices/discover.ts";
 import { explainCapture, inOwnMode, parseInput } from "../../src/devices/inputs.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { readFileSync } from "node:fs";
 import { Limiter } from "../../src/safety/limiter.ts";
 import { inScratch, ROOT } from "../support/cli.ts";

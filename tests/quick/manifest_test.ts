@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { useWasmBackend } from "../../models/backend.ts";
 import { initialWeights } from "../../models/networks/weights.ts";
 import { layoutOf, manifestText, parseManifest, UnusableModelError } from "../../models/storage/manifest.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { stringify } from "smol-toml";
 import { InputError } from "../../src/errors.ts";
 import { capacityMl, depthMm } from "../../src/physics/container.ts";

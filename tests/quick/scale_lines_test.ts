@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { firstValueFrom } from "rxjs";
 import { lineReader, lineSplitter } from "../../src/devices/scale/line_reader.ts";
 import { SERIAL_PROTOCOL_NAMES, SERIAL_PROTOCOLS } from "../../src/devices/scale/protocols.ts";

@@ -1,6 +1,6 @@
 /** What people type for options and answers. */
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { numberIn } from "../../src/cli/commands/calibrate/dialogue.ts";
 import { parseFilter } from "../../src/cli/learning_options.ts";
 import { wholeNumber } from "../../src/cli/options.ts";

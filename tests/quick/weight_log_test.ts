@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { writeFileSync } from "node:fs";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { listPours } from "../../src/dataset/pour_folder.ts";
 import { loggedAt, readAll } from "../../src/dataset/pour_set.ts";
 import { parseWeightLog } from "../../src/dataset/weight_log.ts";
