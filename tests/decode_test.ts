@@ -1,3 +1,4 @@
+import { Buffer } from "node:buffer";
 import assert from "node:assert/strict";
 import { setTimeout } from "node:timers/promises";
 import { decodeInTurn, decodeSound, wholeSound } from "../src/media/decode.ts";
@@ -121,8 +122,13 @@ testWith(
       };
       const holed = (bytes, tenth) => bytes.fill(0, 4 * tenth, 5 * tenth);
       const cut = (bytes, tenth) => bytes.subarray(0, 6 * tenth);
-      for (const type of ["wav", "mp3", "mkv"]) {
-        assert.match((await damaged(type, cut)).said, /cut short.*ends at [23]\.\d s/);
+      for (const type of ["wav", "mp3", "mkv", "flac", "ogg", "opus"]) {
+        assert.match((await damaged(type, cut)).said, /cut short.*ends at [1-4]\.\d s/, type);
+        assert.equal((await damaged(type, (bytes) => bytes)).said, "", type);
+      }
+      // A recorder that is killed leaves whole pages, and a copy that is interrupted may lack one byte.
+      for (const endOf of [(bytes) => Buffer.from(bytes).lastIndexOf("OggS"), (bytes) => bytes.length - 1]) {
+        assert.match((await damaged("opus", (bytes) => bytes.subarray(0, endOf(bytes)))).said, /cut short/);
       }
       for (const type of ["flac", "m4a", "opus"]) {
         const { clickS, said } = await damaged(type, holed);

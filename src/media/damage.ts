@@ -1,5 +1,6 @@
 /** What is wrong with a file that ffmpeg decodes without failing, from its log and from the sound that it gives. */
 import { SAMPLE_RATE_HZ } from "../units.ts";
+import { isWholeOgg } from "./ogg.ts";
 
 export interface Flaw {
   /** What is said of the file, after its name. */
@@ -52,8 +53,8 @@ export class DamageWatch {
     this.#count += samples.length;
   }
 
-  /** Once all has been heard. */
-  flawOf(account: string): Flaw | null {
+  /** Once all has been heard. `path` is null for a pipe, which cannot be read again. */
+  flawOf(account: string, path: string | null): Flaw | null {
     const { error, filled } = this.#seen;
     const format = /Input #\d+, (\w+)/.exec(account)?.[1];
     const isEstimated = account.includes("Estimating duration");
@@ -68,6 +69,8 @@ export class DamageWatch {
     // A WAV's length is estimated when its header claims more than the file holds, or claims nothing.
     const isCut = format === "wav"
       ? isEstimated && !account.includes("Ignoring maximum wav data size")
+      : format === "ogg" && path
+      ? !isWholeOgg(path)
       : isShort && !isEstimated && (error || isOnlyTrack);
     if (isCut) return { text: `is cut short or damaged: its sound ends at ${timeOf(this.#count)}. ${copy}` };
     if (filled && this.#hole) {

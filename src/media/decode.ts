@@ -149,7 +149,7 @@ async function* checked(path: string, job: Job, warn: Warn): AsyncGenerator<Floa
       watch.hear(samples);
       yield samples;
     }
-    const flaw = watch.flawOf(account);
+    const flaw = watch.flawOf(account, isPlainFile(path) ? path : null);
     if (flaw) warn(`${path} ${flaw.text}`, flaw.shiftsTimes);
   } finally {
     job.cancel();
