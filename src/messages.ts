@@ -185,6 +185,8 @@ export interface Estimate extends Level {
   isSettled: boolean;
   /** The stream seems to have stalled, and would start again with a surge. */
   isStalled: boolean;
+  /** The chance that a robot's stream is whole, and has not been parted by surface tension. */
+  streamShare: number;
   /** A first flow would be heard, which is sooner than it is weighed. */
   isHearing: boolean;
   /** The sensors disagree, or the rim may be near, so the source should stop flowing until more is known. */

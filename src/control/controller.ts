@@ -1,6 +1,7 @@
 /** Turns the machine's mode and the estimate into a tilt. It steers the flow; the angle follows from the source's law. */
+import { breakingHeadDegOf } from "../estimation/process.ts";
 import type { Estimate, Mode, Setup } from "../messages.ts";
-import { approach, clamp } from "../numbers.ts";
+import { approach, clamp, lerp } from "../numbers.ts";
 import { capacityMl, headspaceMm, mouthMm } from "../physics/container.ts";
 import { type FlowLaw, headForFlowDeg } from "../physics/flow_law.ts";
 import { TICK_S } from "../units.ts";
@@ -70,10 +71,8 @@ export class Controller {
     const searchedDeg = this.#tiltDeg + TICK_S * searchDegPerS(this.setup, estimate, this.#splashlessGPerS(estimate));
     if (!law) return searchedDeg;
     // A stream that has stalled may start again at any tilt, just like the first.
-    return Math.min(
-      this.#steeredDeg(law, estimate),
-      estimate.isStalled ? Math.max(law.onsetDeg, searchedDeg) : Infinity,
-    );
+    const mayHaveParted = estimate.isStalled || estimate.streamShare < 0.5;
+    return Math.min(this.#steeredDeg(law, estimate), mayHaveParted ? Math.max(law.onsetDeg, searchedDeg) : Infinity);
   }
 
   #steeredDeg(law: FlowLaw, estimate: Estimate): number {
@@ -85,7 +84,8 @@ export class Controller {
     );
     // The arm will get there only after its lag, and by then the source holds less.
     const leadDeg = arm.lagS * Math.min(estimate.flowGPerS, flowGPerS) / law.gPerDeg;
-    const headDeg = clamp(headForFlowDeg(law, flowGPerS), STEERING.leastHeadDeg, STEERING.mostHeadDeg);
+    const leastHeadDeg = lerp(breakingHeadDegOf(this.setup), STEERING.leastHeadDeg, estimate.streamShare);
+    const headDeg = clamp(headForFlowDeg(law, flowGPerS), leastHeadDeg, STEERING.mostHeadDeg);
     // An arm that has stalled gets commands that run further and further ahead of it, which gives it away.
     return law.onsetDeg + leadDeg + headDeg - arm.offsetDeg;
   }

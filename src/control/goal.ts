@@ -6,7 +6,7 @@ import { carriedBiasG } from "./bias.ts";
 
 /** With a scale, the larger of a weight and a share of the target. */
 const WEIGHED_TOLERANCE = { robot: { leastG: 5, share: 0.02 }, hand: { leastG: 20, share: 0.1 } };
-const UNWEIGHED_TOLERANCE_FILL = 0.15;
+export const UNWEIGHED_TOLERANCE_FILL = 0.15;
 /** The least that can be hit: a stream cannot be started and stopped for less. */
 const LEAST = { robotG: 5, handG: 30, unweighedFill: 0.1 };
 

@@ -1,4 +1,5 @@
 /** What the bank's posterior says must be done: where the rim may be, and what has gone wrong. */
+import { UNWEIGHED_TOLERANCE_FILL } from "../control/goal.ts";
 import type { Setup } from "../messages.ts";
 import { bisect, clamp, sigmoid } from "../numbers.ts";
 import type { Condition } from "../safety/conditions.ts";
@@ -6,7 +7,7 @@ import { type Bank, logSum } from "./bank.ts";
 import { DECISIONS, SCALE, SOURCE } from "./parameters.ts";
 import type { ContainerPrior, Hypothesis } from "./hypotheses.ts";
 import { headForFlowDeg } from "../physics/flow_law.ts";
-import { FILL_PARTS, fillOf, lawOf, type Pose, STATE } from "./process.ts";
+import { breakingHeadDegOf, FILL_PARTS, fillOf, lawOf, type Pose, STATE } from "./process.ts";
 
 /** The fill that is exceeded with this chance, once `addedG` more has landed. */
 export function fillQuantile({ healthy }: Bank, chance: number, addedG = 0): number {
@@ -56,7 +57,7 @@ export function diagnose(bank: Bank, setup: Setup, { weighedG, isHeard, furtherD
   const capacityG = Math.exp(state[STATE.logCapacityG]);
   if (weighedG === null) {
     const unheardG = ended ? state[STATE.pouredG] - ended.filter.state[STATE.pouredG] : 0;
-    const isEmpty = endedChance > DECISIONS.conditionChance && unheardG > DECISIONS.unheardFill * capacityG;
+    const isEmpty = endedChance > DECISIONS.conditionChance && unheardG > UNWEIGHED_TOLERANCE_FILL * capacityG;
     return { condition: isEmpty ? "source-empty" : null, shouldWait: false };
   }
   const unweighedG = ((stuckChance > endedChance ? stuck : ended?.unseen)?.filter.state[STATE.shownG] ?? 0) - weighedG;
@@ -64,7 +65,7 @@ export function diagnose(bank: Bank, setup: Setup, { weighedG, isHeard, furtherD
   // A stream that is heard has not stalled.
   const allowedG = clamp(isHeard ? 0 : capacityG * (1 - fillOf(state)) / 2, stallG / 3, stallG);
   // A stream that has broken starts again only at a steeper tilt.
-  const mayBeBroken = !isHeard && furtherDeg < 2 * SOURCE.breakingHeadDeg;
+  const mayBeBroken = !isHeard && furtherDeg < 2 * breakingHeadDegOf(setup);
   const chance = endedChance + stuckChance;
   const isSure = chance > 1 - DECISIONS.conditionChance && chance * unweighedG > allowedG && !mayBeBroken;
   return {
@@ -105,7 +106,7 @@ export function mixtureOf(
 }
 
 /** The rival to steer by: one that pours so freely that a surge beyond what it predicts is unlikely. */
-export function freestRival({ rivals, leader }: Bank, pose: Pose): Hypothesis {
+export function freestRival({ rivals, leader }: Bank, pose: Pose, hasScale: boolean): Hypothesis {
   const tiltDeg = ({ filter, driver }: Hypothesis): number => {
     if (!driver || driver === "person") return 0;
     const law = lawOf(filter.state, driver, pose);
@@ -114,6 +115,8 @@ export function freestRival({ rivals, leader }: Bank, pose: Pose): Hypothesis {
   const total = logSum(rivals);
   const sorted = rivals.map((rival) => ({ rival, tiltDeg: tiltDeg(rival) })).sort((a, b) => a.tiltDeg - b.tiltDeg);
   let chance = 0;
-  const free = sorted.find(({ rival }) => (chance += Math.exp(rival.logWeight - total)) >= DECISIONS.surgeChance);
+  const free = sorted.find(({ rival }) =>
+    (chance += Math.exp(rival.logWeight - total)) >= DECISIONS.surgeChance[hasScale ? "weighed" : "heard"]
+  );
   return free && free.tiltDeg < tiltDeg(leader) - 0.5 ? free.rival : leader;
 }

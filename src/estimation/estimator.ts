@@ -20,6 +20,7 @@ export const UNSTEERED = {
   type: "estimate",
   tiltDeg: 0,
   law: null,
+  streamShare: 0,
   arm: { lagS: 0, offsetDeg: 0 },
   isStalled: false,
   isHearing: true,

@@ -6,9 +6,10 @@ import { fallTimeS } from "../physics/source.ts";
 import { capacityG } from "../physics/target.ts";
 import { Kalman } from "./kalman.ts";
 import { CONTAINER, CONTENT, PERSON, SCALE, SOURCE, USUAL_LAWS } from "./parameters.ts";
-import { type Driver, type LawCurves, type Pose, STATE, STATE_SIZE } from "./process.ts";
+import { breakingHeadDegOf, type Driver, type LawCurves, type Pose, STATE, STATE_SIZE } from "./process.ts";
 
 export const AS_GOOD_AS_EMPTY_FILL = 0.1;
+const TORRICELLI_EXPONENT = 0.5;
 
 /** How large the container is, and how full it began. */
 export interface ContainerPrior {
@@ -49,7 +50,7 @@ export interface Hypothesis {
 /** `startG` is what the scale says that the container holds, if its empty weight is known. */
 export function containerPriors(setup: Setup, startG: number | null): ContainerPrior[] {
   const { isContainerKnown, container, content, model } = setup;
-  const { describedSigma, misdescribedChance, smallestMl, largestMl, capacitySigma, startSigmaFill } = CONTAINER;
+  const { describedSigma, slipChance, smallestMl, largestMl, capacitySigma, startSigmaFill } = CONTAINER;
   const usualCapacitiesMl = [0, 1, 2, 3].map((step) => smallestMl * (largestMl / smallestMl) ** (step / 3));
   const startFills = [1 / 3, 2 / 3];
   const describedG = capacityG(container, content);
@@ -63,10 +64,10 @@ export function containerPriors(setup: Setup, startG: number | null): ContainerP
   const sizes = isContainerKnown
     ? [described]
     : usualCapacitiesMl.map((capacityMl) => resized(capacityMl * content.densityGPerMl, 1));
-  const otherChance = (startG === null ? CONTAINER.notEmptyChance : CONTAINER.misweighedChance) / startFills.length;
+  const otherChance = (startG === null ? CONTAINER.notEmptyChance : slipChance) / startFills.length;
   return [
     ...sizes,
-    ...isContainerKnown ? [resized(describedG, misdescribedChance)] : [],
+    ...isContainerKnown ? [resized(describedG, slipChance)] : [],
     // A container that only sounds emptier than it weighs is no reason to pour more.
     ...sizes.flatMap((size) =>
       startFills.filter((startFill) => startFill > size.startFill).map((startFill) => ({
@@ -84,12 +85,14 @@ function curvesOf(
   lawAt: (onsetDeg: number) => Pick<FlowLaw, "gPerDeg" | "referenceGPerS">,
   maxTiltDeg: number,
   sigmaPerRootDeg: number,
+  floodedExponent = 0,
 ): LawCurves {
   const laws = Array.from({ length: Math.ceil(maxTiltDeg) + 1 }, (_, onsetDeg) => lawAt(onsetDeg));
   return {
     logGPerDeg: Float64Array.from(laws, ({ gPerDeg }) => Math.log(gPerDeg)),
     logReference: Float64Array.from(laws, ({ referenceGPerS }) => Math.log(referenceGPerS)),
     sigmaPerRootDeg,
+    floodedExponent,
   };
 }
 
@@ -128,8 +131,8 @@ export function flowPriors(setup: Setup): FlowPrior[] {
   if (setup.pourer === "hand") return [{ chance: 1, driver: "person", exponent: 0, floodedGPerS: 0, sigma: 0 }];
   const { content: { densityGPerMl }, limits: { maxTiltDeg } } = setup;
   const known = knownLaw(setup, maxTiltDeg / 2);
-  const usual = Object.values(USUAL_LAWS).map(
-    ({ mlPerDeg, referenceMlPerS, floodedMlPerS = OPEN_ML_PER_S }, _, { length }) => {
+  const usual = Object.entries(USUAL_LAWS).map(
+    ([kind, { mlPerDeg, referenceMlPerS, floodedMlPerS = OPEN_ML_PER_S }], _, { length }) => {
       const law = {
         gPerDeg: mlPerDeg * densityGPerMl,
         referenceGPerS: referenceMlPerS * densityGPerMl * thinnessOf(setup),
@@ -137,7 +140,7 @@ export function flowPriors(setup: Setup): FlowPrior[] {
       const chance = (known ? 1 - SOURCE.knownChance : 1) / length;
       return {
         chance,
-        driver: curvesOf(() => law, 0, SOURCE.sigmaPerRootDeg),
+        driver: curvesOf(() => law, 0, SOURCE.sigmaPerRootDeg, kind === "spout" ? TORRICELLI_EXPONENT : 0),
         exponent: thickened(SOURCE.exponent, setup),
         floodedGPerS: floodedMlPerS * densityGPerMl,
         sigma: SOURCE.usualSigma,
@@ -184,12 +187,13 @@ export function hypothesisOf(
     believe(STATE.flowGPerS, usualGPerS, PERSON.waverShare * usualGPerS);
   } else if (onset) {
     const { flow: { exponent, floodedGPerS, sigma }, pose } = onset;
-    believe(STATE.onsetDeg, pose.tiltDeg - SOURCE.breakingHeadDeg, SOURCE.breakingHeadDeg / 2);
+    believe(STATE.onsetDeg, pose.tiltDeg - breakingHeadDegOf(setup), breakingHeadDegOf(setup) / 2);
     believe(STATE.logGPerDeg, 0, sigma);
     // Sizes say less of the lip than of the volume.
     believe(STATE.logReference, 0, Math.hypot(sigma, 2 * SOURCE.knownSigma));
     believe(STATE.exponent, exponent, SOURCE.usualSigma / 2);
     believe(STATE.logFloodedGPerS, Math.log(floodedGPerS), SOURCE.usualSigma);
+    believe(STATE.streamShare, 1, 0);
     believe(STATE.backlashShare, 0.3, 0.4);
   }
   const logWeight = Math.log(container.chance * (onset?.flow.chance ?? 1));

@@ -15,6 +15,8 @@ export interface Weighing {
 /** Whether a window sounded like a pour. */
 export interface Detection {
   isHeard: boolean;
+  /** The model had next to no doubt of it. */
+  isSure: boolean;
   /** How many windows in a row before it did. */
   streak: number;
 }
@@ -84,12 +86,13 @@ export function weigh(
 }
 
 /** `audibility` is from 0, for no flow, to 1. Any other sound is the likelier to go on, the longer it has lasted. */
-export function detect(hypothesis: Hypothesis, { isHeard, streak }: Detection, audibility: number): void {
+export function detect(hypothesis: Hypothesis, { isHeard, isSure, streak }: Detection, audibility: number): void {
   const { falseAlarmChance, firstHeardChance, stillHeardChance } = MODEL;
   const chance = streak
     ? lerp(Math.min(stillHeardChance, streak / (streak + 1)), stillHeardChance, audibility)
     : lerp(falseAlarmChance, firstHeardChance, audibility);
   hypothesis.logWeight += Math.log(isHeard ? chance : 1 - chance);
+  if (isSure) hypothesis.logWeight += Math.log(lerp(1, MODEL.sureRatio, Math.min(1, 2 * audibility)));
 }
 
 /** Gives the share of the innovation that moved the fill. */

@@ -32,7 +32,11 @@ export class ModelTrack {
   read(reading: Reading, endS: number, isToldToStop: boolean): Detection {
     const { lagS, model, content } = this.setup;
     this.reading = reading;
-    const detection = { isHeard: reading.pouring > MODEL.heardChance, streak: this.heardWindows };
+    const detection = {
+      isHeard: reading.pouring > MODEL.heardChance,
+      isSure: reading.pouring > 0.9,
+      streak: this.heardWindows,
+    };
     // The tone for Stop, and the hush after it, sound to a model like the last of a full pour.
     const isPlain = reading.pouring > 0.5 && !isToldToStop;
     const heard = { ...reading, fillLow: Math.max(0, reading.fillLow - (content.foamFill ?? 0)) };
@@ -67,7 +71,7 @@ function levelOf(
   const variance = (widthOf(level) / INTERVAL_SIGMAS) ** 2;
   const betweenVariance = starts ? prefilled * (1 - prefilled) * (starts.ifPrefilled - starts.ifEmpty) ** 2 : 0;
   const sigma = Math.sqrt(Math.max(variance / 4, variance - betweenVariance));
-  const sigmaFill = Math.hypot(leastSigmaFill, sigma) * (by === "audio" ? MODEL.audioWidening : 1);
+  const sigmaFill = Math.hypot(leastSigmaFill, sigma);
   return {
     by,
     fill: level.fill,

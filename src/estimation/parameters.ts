@@ -5,7 +5,7 @@
 
 /** What a source that nothing is known of may be like. From the geometry of household ones, for water. */
 export const USUAL_LAWS: Record<string, { mlPerDeg: number; referenceMlPerS: number; floodedMlPerS?: number }> = {
-  spout: { mlPerDeg: 18, referenceMlPerS: 22, floodedMlPerS: 40 },
+  spout: { mlPerDeg: 18, referenceMlPerS: 22, floodedMlPerS: 30 },
   cup: { mlPerDeg: 10, referenceMlPerS: 22 },
   bottle: { mlPerDeg: 25, referenceMlPerS: 60, floodedMlPerS: 80 },
   pan: { mlPerDeg: 35, referenceMlPerS: 110 },
@@ -22,13 +22,14 @@ export const SOURCE = {
   /** How far a law strays while the onset advances by one degree: a usual one as a cylinder's does near 70°. */
   sigmaPerRootDeg: 0.1,
   knownSigmaPerRootDeg: 0.03,
-  /** Surface tension holds back 2 to 4 mm, which is about this much tilt. */
-  breakingHeadDeg: 2,
-  /** How fast the onset seems to wander while the head is less than that. Tuned. */
-  stallDegPerRootS: 0.3,
+  /** Surface tension holds back 2 to 4 mm, and parts a stream at about 1 mm. These are about as much tilt. */
+  breakingHeadDeg: 2.3,
+  partingHeadDeg: 0.8,
+  /** Well past either head, a stream starts or parts at this rate. Tuned. */
+  switchingPerS: 5,
   /** The share by which a stream wavers, over a second. Tuned. */
   waverShare: 0.04,
-  /** A grain slides in bursts, so its stream wavers and stalls this many times as much. Tuned. */
+  /** A grain slides in bursts, so it wavers this many times as much, and needs the root of that more head. Tuned. */
   grainRoughness: 5,
   /** The play in a geared wrist, from data sheets. */
   backlashDeg: 1.5,
@@ -69,10 +70,8 @@ export const SCALE = {
 export const HAZARDS_PER_S = { onset: 0.2, ended: 0.02, stuck: 0.005 };
 
 export const MODEL = {
-  /** When the audio model misses its interval it misses by far, so its sigma is widened. Tuned. */
-  audioWidening: 1.1,
   /** No model is surer than this. On real pours it errs by more when the flow is unusually slow or fast. Tuned. */
-  leastSigmaFill: 0.07,
+  leastSigmaFill: 0.078,
   /** A model that misjudges one window misjudges the next ones alike, for about this long. From real pours. */
   biasTimeS: 6,
   /** Of the Student's t that stands for every error. */
@@ -83,6 +82,8 @@ export const MODEL = {
   falseAlarmChance: 0.02,
   firstHeardChance: 0.65,
   stillHeardChance: 0.95,
+  /** How many times likelier a flow is than any other sound to make the model all but sure. */
+  sureRatio: 3,
   /** The flow of water that is heard half the time. Tuned. */
   audibleMlPerS: 3,
   /** From a first flow until the end of the window that hears it, as measured on simulated pours. */
@@ -90,16 +91,16 @@ export const MODEL = {
 };
 
 export const CONTAINER = {
-  /** Sizes from a ruler, and sizes that are a slip. */
+  /** Of sizes from a ruler. */
   describedSigma: 0.01,
-  misdescribedChance: 0.003,
+  /** That its sizes, or its empty weight, are a slip. */
+  slipChance: 0.003,
   /** An unknown capacity is one of four, each with `capacitySigma`, from an espresso cup's to a jug's. */
   smallestMl: 60,
   largestMl: 1500,
   capacitySigma: 0.45,
-  /** That it is not empty, or not as full as the scale says. */
+  /** That it is not empty, if no scale can tell. */
   notEmptyChance: 0.1,
-  misweighedChance: 0.002,
   /** One that is not empty is a third or two thirds full, give or take this. */
   startSigmaFill: 0.13,
 };
@@ -108,9 +109,8 @@ export const DECISIONS = {
   /** The pour stops when a spill is this likely, and a condition is raised when it is this sure. */
   spillChance: 0.04,
   conditionChance: 0.9,
-  /** That the source pours more freely than the law which is steered by. Tuned. */
-  surgeChance: 0.2,
-  /** What may go unweighed because the stream has stalled, and the share of the container that may go unheard. */
+  /** That the source pours more freely than the law which is steered by. A scale soon tests a cautious one. Tuned. */
+  surgeChance: { weighed: 0.1, heard: 0.3 },
+  /** What may go unweighed because the stream has stalled. */
   unweighedG: 30,
-  unheardFill: 0.15,
 };

@@ -163,7 +163,7 @@ export class PourEstimator implements Estimator {
         furtherDeg: this.setup.pourer === "hand" ? Infinity : this.#pourer.tiltDeg - this.#weighedDeg,
         nowS,
       }),
-      freest: freestRival(bank, this.#pourer.pose),
+      freest: freestRival(bank, this.#pourer.pose, this.health.works("scale")),
       roomG: roomG(bank),
       logEvidence: logSum(bank.hypotheses),
       fillLow: fillQuantile(bank, 0.95),
@@ -213,6 +213,7 @@ export class PourEstimator implements Estimator {
       law: freest.driver && freest.driver !== "person"
         ? lawOf(this.#stateNow(freest), freest.driver, this.#pourer.pose)
         : null,
+      streamShare: state[STATE.streamShare],
       arm: { lagS: this.#pourer.arm.lagS, offsetDeg: this.#pourer.arm.offsetDeg },
       isSettled,
       isHearing: this.#model.isHearing(nowS),

@@ -1,7 +1,7 @@
 /** The state of a pour, and how it moves on. */
 import type { Setup } from "../messages.ts";
-import { clamp, interpolate } from "../numbers.ts";
-import { flowGPerS, type FlowLaw } from "../physics/flow_law.ts";
+import { clamp, interpolate, lerp, sigmoid } from "../numbers.ts";
+import { flowGPerS, type FlowLaw, REFERENCE_HEAD_DEG } from "../physics/flow_law.ts";
 import type { Kalman, Vector } from "./kalman.ts";
 import { CONTENT, MODEL, PERSON, SCALE, SOURCE } from "./parameters.ts";
 
@@ -32,9 +32,11 @@ export const STATE = {
   logFloodedGPerS: 13,
   /** Once nothing more is kept: the grams that each g/s presses on the pan. None if the source is empty. */
   jetS: 14,
+  /** The share of the law's flow that comes: 1 for a whole stream, and 0 for one that surface tension has parted. */
+  streamShare: 15,
   /** The first of the weight on its way to the display, after each of the scale's poles. The last is what it shows. */
-  laggedG: 15,
-  shownG: 14 + SCALE_POLES,
+  laggedG: 16,
+  shownG: 15 + SCALE_POLES,
 } as const;
 export const STATE_SIZE: number = STATE.shownG + 1;
 
@@ -47,6 +49,7 @@ const DRAINING_PARTS = partsNamed(
   "exponent",
   "logFloodedGPerS",
   "backlashShare",
+  "streamShare",
   "flowGPerS",
 );
 const SENSING_PARTS = [
@@ -62,6 +65,8 @@ export interface LawCurves {
   logReference: Float64Array;
   /** How far the law strays from them while the onset advances by one degree. */
   sigmaPerRootDeg: number;
+  /** Of the head, once the opening is flooded: a half for a spout, and 0 for a neck that must also let air in. */
+  floodedExponent: number;
 }
 
 /** The measured tilt, and how far it has come back since it last went forward, up to the gears' play. */
@@ -98,30 +103,49 @@ export const fillOf = (state: Vector, addedG = 0): number =>
 export const shownGPerS = (state: Vector): number =>
   (state[STATE.shownG - 1] - state[STATE.shownG]) * SCALE_POLES * Math.exp(-state[STATE.logScaleLagS]);
 
-export function lawOf(state: Vector, curves: LawCurves, { slackDeg }: Pose): FlowLaw {
+const onsetDegOf = (state: Vector, { slackDeg }: Pose): number =>
+  state[STATE.onsetDeg] - state[STATE.backlashShare] * slackDeg;
+
+export function lawOf(state: Vector, curves: LawCurves, pose: Pose): FlowLaw {
   const onsetDeg = state[STATE.onsetDeg];
   return {
-    onsetDeg: onsetDeg - state[STATE.backlashShare] * slackDeg,
+    onsetDeg: onsetDegOf(state, pose),
     gPerDeg: Math.exp(state[STATE.logGPerDeg] + interpolate(curves.logGPerDeg, onsetDeg)),
     referenceGPerS: Math.exp(state[STATE.logReference] + interpolate(curves.logReference, onsetDeg)),
     exponent: state[STATE.exponent],
-    floodedGPerS: Math.exp(state[STATE.logFloodedGPerS]),
+    floodedGPerS: Math.exp(state[STATE.logFloodedGPerS]) *
+      Math.max(1, (pose.tiltDeg - onsetDeg) / REFERENCE_HEAD_DEG) ** curves.floodedExponent,
   };
 }
 
 export function flowOf(state: Vector, driver: Driver, pose: Pose): number {
   if (!driver) return 0;
   if (driver === "person") return state[STATE.flowGPerS];
-  return flowGPerS(lawOf(state, driver, pose), pose.tiltDeg);
+  return state[STATE.streamShare] * flowGPerS(lawOf(state, driver, pose), pose.tiltDeg);
 }
+
+const roughnessOf = ({ content }: Setup): number => content.reposeDeg ? SOURCE.grainRoughness : 1;
+
+/** The head at which a flow is expected to start. */
+export const breakingHeadDegOf = (setup: Setup): number => SOURCE.breakingHeadDeg * Math.sqrt(roughnessOf(setup));
 
 export class Process {
   readonly #tail: ReturnType<typeof tailOf>;
   readonly #roughness: number;
+  readonly #breakingHeadDeg: number;
 
   constructor(setup: Setup) {
     this.#tail = tailOf(setup);
-    this.#roughness = setup.content.reposeDeg ? SOURCE.grainRoughness : 1;
+    this.#roughness = roughnessOf(setup);
+    this.#breakingHeadDeg = breakingHeadDegOf(setup);
+  }
+
+  /** A stream is a Markov chain of two states. These are the rates at which it starts and parts, under this head. */
+  #switchingPerS(headDeg: number): { starting: number; parting: number } {
+    return {
+      starting: SOURCE.switchingPerS * sigmoid(4 * (headDeg / this.#breakingHeadDeg - 1)),
+      parting: SOURCE.switchingPerS * sigmoid(4 * (1 - headDeg / SOURCE.partingHeadDeg)),
+    };
   }
 
   /** Lets the source drain for a while. */
@@ -130,15 +154,17 @@ export class Process {
     if (driver === "person") {
       leavingG = state[STATE.flowGPerS] * durationS;
       state[STATE.flowGPerS] *= Math.exp(-(pose.easingPerS ?? 0) * durationS);
-    } else if (driver && pose.tiltDeg > state[STATE.onsetDeg] - 2 * SOURCE.backlashDeg) {
-      const law = lawOf(state, driver, pose);
-      const { onsetDeg, gPerDeg } = law;
-      const headDeg = pose.tiltDeg - onsetDeg;
+    } else if (driver) {
+      const headDeg = pose.tiltDeg - onsetDegOf(state, pose);
+      const { starting, parting } = this.#switchingPerS(headDeg);
+      const share = state[STATE.streamShare] += durationS *
+        (starting - (starting + parting) * state[STATE.streamShare]);
       if (headDeg > 0) {
+        const law = lawOf(state, driver, pose);
         // Implicit, as what leaves lowers the head that drives it.
-        const explicitG = flowGPerS(law, pose.tiltDeg) * durationS;
-        leavingG = explicitG / (1 + explicitG / (gPerDeg * headDeg));
-        state[STATE.onsetDeg] += leavingG / gPerDeg;
+        const explicitG = share * flowGPerS(law, pose.tiltDeg) * durationS;
+        leavingG = explicitG / (1 + explicitG / (law.gPerDeg * headDeg));
+        state[STATE.onsetDeg] += leavingG / law.gPerDeg;
       }
     }
     const { tailG, tailS } = this.#tail;
@@ -185,9 +211,9 @@ export class Process {
       filter.addNoise(STATE.logGPerDeg, variance);
       filter.addNoise(STATE.logReference, variance);
       filter.addNoise(STATE.exponent, variance / 4);
-      // Under a small head the stream may stall, and then needs more to start again.
-      const stalling = Math.exp(-(((pose.tiltDeg - beforeDeg) / SOURCE.breakingHeadDeg) ** 2));
-      filter.addNoise(STATE.onsetDeg, variance + this.#roughness * stalling * SOURCE.stallDegPerRootS ** 2 * durationS);
+      filter.addNoise(STATE.onsetDeg, variance);
+      const { starting, parting } = this.#switchingPerS(pose.tiltDeg - onsetDegOf(state, pose));
+      filter.addNoise(STATE.streamShare, lerp(starting, parting, state[STATE.streamShare]) * durationS);
     }
   }
 }
@@ -203,4 +229,5 @@ export function keepPossible(state: Vector): void {
   bound(STATE.flowGPerS, 0, Infinity);
   bound(STATE.logScaleLagS, -2.8, 0.8);
   bound(STATE.startFill, 0, 1);
+  bound(STATE.streamShare, 0, 1);
 }
