@@ -13,7 +13,7 @@ import { searchDegPerS } from "./search.ts";
  * flow at the end, by which every error of timing is multiplied. The audio model needs time, and enough to hear.
  */
 export const PACES = {
-  weighed: { fillingS: 6, taperS: 0.8, finishMlPerS: 6 },
+  weighed: { fillingS: 5, taperS: 0.7, finishMlPerS: 6 },
   heard: { fillingS: 8, taperS: 0.5, finishMlPerS: 15 },
   /** A grain may slide all at once, and needs enough to keep sliding. */
   grain: { fillingS: 10, taperS: 1.8, finishMlPerS: 10 },
@@ -37,7 +37,7 @@ export const STEERING = {
   atRimMlPerS: 25,
   mlPerSPerHeadspaceMm: 1.05,
   /** An unknown container may hold little more than it has taken, so the flow at most adds that again in this time. */
-  unknownDoublingS: 3,
+  unknownDoublingS: 2,
   /** While it waits, the source is held this far short of where it had got to. */
   waitingDeg: 8,
 };

@@ -100,14 +100,14 @@ export const CONTAINER = {
   largestMl: 1500,
   capacitySigma: 0.45,
   /** That it is not empty, if no scale can tell. */
-  notEmptyChance: 0.1,
+  notEmptyChance: 0.2,
   /** One that is not empty is a third or two thirds full, give or take this. */
   startSigmaFill: 0.13,
 };
 
 export const DECISIONS = {
   /** The pour stops when a spill is this likely, and a condition is raised when it is this sure. */
-  spillChance: 0.04,
+  spillChance: 0.025,
   conditionChance: 0.9,
   /** That the source pours more freely than the law which is steered by. A scale soon tests a cautious one. Tuned. */
   surgeChance: { weighed: 0.1, heard: 0.3 },
