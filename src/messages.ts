@@ -57,6 +57,8 @@ export interface Setup extends Scene {
   isContainerKnown: boolean;
   /** Only its capacity is known, and its sizes are a usual cup's scaled to that. */
   hasStandInShape?: boolean;
+  /** The model may hear this content flow, but has not learned to tell its level. */
+  isLevelInaudible?: boolean;
   target: Target;
   /**
    * `tilt` predicts with no sensor. `paper` stops on reading the target. `weigh` does too, and takes no notice of Full:

@@ -1,5 +1,6 @@
 /** Where a pour should end, and how near is near enough. */
 import { InputError } from "../errors.ts";
+import { tailOf } from "../estimation/process.ts";
 import type { Estimate, Setup } from "../messages.ts";
 import { capacityG, inGrams, isLevel } from "../physics/target.ts";
 import { carriedBiasG } from "./bias.ts";
@@ -43,7 +44,9 @@ export function refuseTooLittle(setup: Setup): void {
   if (hasScale && isLevel(target) && !isContainerKnown) return;
   const holdsG = capacityG(container, content);
   const wantedG = goalOf({ ...setup, biasG: 0 }, { capacityG: holdsG, isWeighed: hasScale }).targetG;
-  const weighedG = pourer === "hand" ? LEAST.handG : LEAST.robotG * (content.reposeDeg ? 2 : 1);
+  // A thick liquid coats the lip before any is weighed, and all of that drips afterwards.
+  const filmG = content.viscosityMm2PerS ? Math.floor(tailOf({ content }).tailG) : 0;
+  const weighedG = pourer === "hand" ? LEAST.handG : LEAST.robotG * (content.reposeDeg ? 2 : 1) + filmG;
   const leastG = hasScale ? weighedG : LEAST.unweighedFill * holdsG;
   if (wantedG >= leastG - 0.05) return;
   const least = hasScale ? `${leastG} g of ${content.name}` : `${100 * LEAST.unweighedFill} % of the container`;

@@ -21,7 +21,9 @@ export const SEARCH = {
   flowShare: 1.2,
   /** What surface tension lets go at once, however slow the search. */
   burstG: 12,
-  leastDegPerS: 2.5,
+  /** However small the target, the arm may go this much further before it acts, and is never slower than that. */
+  leastHeadDeg: 1.5,
+  leastDegPerS: 1.5,
 };
 
 /**
@@ -44,5 +46,5 @@ export function searchDegPerS(setup: Setup, estimate: Estimate, mostGPerS: numbe
   const surgeG = SEARCH.amountShare * Math.max(0, Math.min(aimG - progressG, roomG) - SEARCH.burstG);
   const peakGPerS = Math.min(3 * surgeG / delayS, SEARCH.flowShare * mostGPerS);
   const headDeg = REFERENCE_HEAD_DEG * Math.sqrt(peakGPerS / Math.max(referenceGPerS, knownGPerS));
-  return Math.max(SEARCH.leastDegPerS, headDeg / delayS);
+  return Math.max(SEARCH.leastDegPerS, Math.max(SEARCH.leastHeadDeg, headDeg) / delayS);
 }

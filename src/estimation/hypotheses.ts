@@ -64,7 +64,9 @@ export function containerPriors(setup: Setup, startG: number | null): ContainerP
   const sizes = isContainerKnown
     ? [described]
     : usualCapacitiesMl.map((capacityMl) => resized(capacityMl * content.densityGPerMl, 1));
-  const otherChance = (startG === null ? CONTAINER.notEmptyChance : slipChance) / startFills.length;
+  // A doubt that the ear can never settle would only stop every pour short.
+  const otherChance = (startG === null && !setup.isLevelInaudible ? CONTAINER.notEmptyChance : slipChance) /
+    startFills.length;
   return [
     ...sizes,
     ...isContainerKnown ? [resized(describedG, slipChance)] : [],

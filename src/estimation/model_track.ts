@@ -43,7 +43,8 @@ export class ModelTrack {
     const heardAtS = endS - this.fallS - Math.max(0, ...model!.inputs.map((sensor) => lagS[sensor]));
     // A model that was trained on this very container's picture misjudges it far less.
     const leastSigma = MODEL.leastSigmaFill / (model!.inputs.includes("camera") ? 3 : 1);
-    this.levels = [levelOf("audio", heard, leastSigma, heardAtS, detection.isHeard && !isToldToStop)];
+    const counts = detection.isHeard && !isToldToStop && !this.setup.isLevelInaudible;
+    this.levels = [levelOf("audio", heard, leastSigma, heardAtS, counts)];
     const seen = this.health.works("camera") && this.#sight.believed(reading.seen, isPlain);
     if (seen) this.levels.push(levelOf("vision", seen, leastSigma, endS - this.fallS - lagS.camera, true));
     this.heardWindows = detection.isHeard ? this.heardWindows + 1 : 0;

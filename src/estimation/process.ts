@@ -89,7 +89,7 @@ const OIL_MM2_PER_S = 70;
 const DRIPPING_G_PER_S = 1;
 
 /** What drips after the flow: as earlier pours showed, or else by the viscosity. */
-export function tailOf({ content, learned }: Setup): { tailG: number; tailS: number } {
+export function tailOf({ content, learned }: Pick<Setup, "content" | "learned">): { tailG: number; tailS: number } {
   // A draining film grows as about the cube root of the viscosity.
   const thickness = Math.cbrt((content.viscosityMm2PerS ?? 1) / OIL_MM2_PER_S);
   const tailG = content.reposeDeg ? 0 : CONTENT.oilTailMl * content.densityGPerMl * thickness;

@@ -88,12 +88,6 @@ function refuseBlind(
   );
 }
 
-function refuseInaudible(model: Model | null, { content, sensors, isContainerKnown }: Setup, isReal: boolean): void {
-  const needsEar = model && !(sensors.includes("scale") && isContainerKnown);
-  const objection = needsEar && objectionToEar(model, content, !isReal);
-  if (objection) throw new InputError(objection);
-}
-
 /** Throws an `InputError` for a task that this rig cannot do. The model is null unless it steers. */
 export function buildSetup(task: Task, steering: Steering, config: RigConfig): { setup: Setup; model: Model | null } {
   const { target, container, hasStandInShape, emptyG, content } = task;
@@ -109,6 +103,7 @@ export function buildSetup(task: Task, steering: Steering, config: RigConfig): {
   if (steering.stop === "tilt" && !rig.source) {
     throw new InputError("--stop tilt needs the source's sizes. Drop --hide-source.");
   }
+  const inaudibility = model && objectionToEar(model, content, !isReal);
   const limits = defaultLimits(content);
   const setup: Setup = {
     ...rig,
@@ -116,6 +111,7 @@ export function buildSetup(task: Task, steering: Steering, config: RigConfig): {
     stopRule: steering.stop,
     ...describedOrUsual(container),
     ...hasStandInShape && { hasStandInShape },
+    ...inaudibility && { isLevelInaudible: true },
     emptyG,
     tolerance: steering.tolerance,
     content,
@@ -124,7 +120,7 @@ export function buildSetup(task: Task, steering: Steering, config: RigConfig): {
     limits: { ...limits, maxTiltDeg: Math.min(limits.maxTiltDeg, maxTiltDeg) },
   };
   refuseBlind(model, setup, isReal);
-  refuseInaudible(model, setup, isReal);
+  if (inaudibility && !(sensors.includes("scale") && container)) throw new InputError(inaudibility);
   refuseTooLittle(setup);
   return { setup, model };
 }

@@ -142,6 +142,15 @@ Deno.test("a container that starts part full is filled to the level, not by it",
   assert.ok(reports.some(({ warnings }) => /not to have been empty/.test(warnings)));
 });
 
+Deno.test("what the ear makes of a thick liquid's level does not stop its pour short", async () => {
+  const reports = await onFreshSeeds(
+    20,
+    (seed) =>
+      measured({ seed, container: "random", to: "80%", content: "syrup", sensors: ["mic", "scale"], hideWeight: true }),
+  );
+  assertRare(reports.filter(({ error }) => Math.abs(error) > 5), 20, 0.02, "it was far off");
+});
+
 Deno.test("a scale too slow to speak before Start still tells how full the container began", async () => {
   const pouring = trial({ to: "80%", startFill: 0.6, sensors: ["scale"] });
   pouring.devices.scale = pouring.devices.scale.pipe(filter(({ atS }) => atS > 1.05));

@@ -166,6 +166,7 @@ const BAD = [
   [["--stop", "tilt", "--pourer", "hand"], /tilt is not measured/],
   [["--stop", "tilt", "--rig", "hand", "--to", "50%"], /only in the simulator/],
   [["--to", "1g"], /robot cannot stop at less than 5 g.*Raise the target/],
+  [["--to", "10g", "--content", "syrup"], /robot cannot stop at less than 17 g of syrup/],
   [["--to", "20g", "--pourer", "hand"], /person cannot stop at less than 30 g/],
   [["--use", "mic", "--content", "oil"], /cannot hear the level of oil.*Use a scale/],
   [["--source", "teapot"], /Unknown source "teapot".*kettle/],
