@@ -10,6 +10,8 @@ const SPOILING_ALARM = /scale|weigh|microphone|clock|not to have been empty|not 
 const LONGEST_SILENCE_S = 2.2;
 /** A robot's pour tails off, and a scale's filter rounds the corner further. A stuck scale stops dead from at least this. */
 const STOPS_DEAD_G_PER_S = 5;
+/** Sizes from a ruler are a little off, so a container may run over at this fill. */
+const BRIM_FILL = 0.96;
 const MOST_REPEATS = 15;
 const HEARD_S = 0.81;
 const FAINTER_DB = 10;
@@ -56,12 +58,13 @@ function freezeOf(tracks: Tracks, { scaleStepG, container, content, pourer }: Se
   const last = weights.findLastIndex(({ weightG }, i) => weightG !== weights[i - 1]?.weightG);
   if (last < 2 || weights.at(-1)!.atS - weights[last].atS < 0.5) return null;
   const { atS, weightG } = weights[last];
-  // A person can stop dead too.
-  const isFrozen = (pourer === "robot" && stopsDead(weights, last, scaleStepG)) ||
+  const fill = (weightG - weights[0].weightG) / capacityG(container, content);
+  // A person can stop dead too, and so does the weight of a container that runs over.
+  const isFrozen = (pourer === "robot" && fill < BRIM_FILL && stopsDead(weights, last, scaleStepG)) ||
     hasLostItsNoise(weights, weights.length - last, scaleStepG);
   if (isFrozen) return `the scale seems to have frozen at ${atS.toFixed(1)} s`;
   // What runs over the rim is heard, and not weighed.
-  const isFull = weightG - weights[0].weightG > 0.85 * capacityG(container, content);
+  const isFull = fill > 0.85;
   const wasRising = weights.some((earlier) =>
     earlier.atS >= atS - 2 && weightG - earlier.weightG > 2 + 1.5 * scaleStepG
   );
