@@ -106,6 +106,8 @@ const pouring = setup({
     ),
     isFullAgain: ({ context, event }) =>
       event.type === "level" && event.isFull && context.fullWindows + 1 >= FULL_WINDOWS && context.rule !== "weigh",
+    // Such a stop does not wait for the sensors to settle, so they may yet turn out to have been deceived.
+    hasStoppedAtRim: ({ context }) => context.outcome === "overflow" || (context.rule === "full" && isJudged(context)),
     wantsFull: ({ context }) => context.rule === "full",
     isOver: ({ context, event }) =>
       event.type === "upright" && (!isJudged(context) || event.belief?.isSettled !== false),
@@ -129,6 +131,7 @@ const pouring = setup({
       outcome,
       reason: context.reason ?? reason ?? ("reason" in event ? event.reason : null),
     })),
+    overrule: assign(({ event }) => event.type === "fault" ? { outcome: "fault" as const, reason: event.reason } : {}),
     // Nothing measures whether a person's source is upright.
     giveUp: assign(({ context: { pourer, reason } }) => ({
       upright: pourer === "hand",
@@ -229,7 +232,10 @@ export const pouringMachine = pouring.createMachine({
     returning: {
       id: "returning",
       entry: steer("return"),
-      on: { upright: { guard: "isOver", target: "idle", actions: "judge" } },
+      on: {
+        upright: { guard: "isOver", target: "idle", actions: "judge" },
+        fault: { guard: "hasStoppedAtRim", actions: "overrule" },
+      },
       after: { returnTimeout: { target: "idle", actions: "giveUp" } },
     },
   },

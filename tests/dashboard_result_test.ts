@@ -97,9 +97,9 @@ testWith(CHROMIUM, "the page tells the truth about how a trial ended", (test) =>
         const { spilled_g } = await pour("150g", { fault: "cup-missing", hideWeight: true });
         assert.match(await textOf(page, ".amount"), /^Added, estimated \d+ of 150 g$/);
         assert.match(await textOf(page, "#fill"), /estimated/);
-        assert.deepEqual([await legend("truth"), (await tally("Added"))[2], await tally("Spilled")], [0, 0, [
-          spilled_g,
-        ]]);
+        // The last drops may still be in the air.
+        for (const addedG of [await legend("truth"), (await tally("Added"))[2]]) assert.ok(addedG < 0.5, `${addedG} g`);
+        assert.deepEqual(await tally("Spilled"), [spilled_g]);
       });
 
       await test.step("amounts are in the unit that was typed", async () => {

@@ -33,8 +33,9 @@ export const SEARCH = {
 export function searchDegPerS(setup: Setup, estimate: Estimate, mostGPerS: number): number {
   const { aimG, progressG, roomG, capacityG, arm, tiltDeg, isHearing } = estimate;
   const { lagS, content: { densityGPerMl, reposeDeg } } = setup;
+  const otherLagS = setup.sensors.includes("scale") ? lagS.scale : SEARCH.hearingS;
   // A return is faster than the search, so it overtakes the arm before the whole lag is over.
-  const delayS = 0.75 * arm.lagS + (isHearing ? SEARCH.hearingS : SEARCH.weighingS + lagS.scale);
+  const delayS = 0.75 * arm.lagS + (isHearing ? SEARCH.hearingS : SEARCH.weighingS + otherLagS);
   // A large container is filled from a large source, whose flow grows a little less than its volume.
   const size = Math.max(1, capacityG / densityGPerMl / SEARCH.usualCapacityMl) ** 0.8;
   const steepness = clamp((tiltDeg - reposeDeg - 10) / 45, 0, 1);

@@ -41,12 +41,18 @@ interface Senses {
   weighedG: number | null;
   /** A pour has been heard for long enough that the scale should show it. */
   isHeard: boolean;
+  /** And surely still is, as the last drips of an empty source are not. */
+  isSurelyHeard: boolean;
   /** How far the source is tilted past the furthest at which the weight still rose. Infinite for a person. */
   furtherDeg: number;
   nowS: number;
 }
 
-export function diagnose(bank: Bank, setup: Setup, { weighedG, isHeard, furtherDeg, nowS }: Senses): Diagnosis {
+export function diagnose(
+  bank: Bank,
+  setup: Setup,
+  { weighedG, isHeard, isSurelyHeard, furtherDeg, nowS }: Senses,
+): Diagnosis {
   const { hypotheses, leader: { filter: { state }, knockedAtS } } = bank;
   if (knockedAtS !== null && weighedG !== null) {
     return { condition: nowS - knockedAtS > SCALE.longestKnockS ? "scale-disturbed" : null, shouldWait: true };
@@ -69,7 +75,11 @@ export function diagnose(bank: Bank, setup: Setup, { weighedG, isHeard, furtherD
   const chance = endedChance + stuckChance;
   const isSure = chance > 1 - DECISIONS.conditionChance && chance * unweighedG > allowedG && !mayBeBroken;
   return {
-    condition: !isSure ? null : stuckChance > endedChance || isHeard ? "not-arriving" : "source-empty",
+    condition: !isSure
+      ? null
+      : stuckChance > endedChance || (isHeard && isSurelyHeard)
+      ? "not-arriving"
+      : "source-empty",
     shouldWait: false,
     isStalled: endedChance > 0.05,
   };

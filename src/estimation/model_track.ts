@@ -22,6 +22,11 @@ export class ModelTrack {
 
   constructor(private readonly setup: Setup, private readonly health: Health, private readonly fallS: number) {}
 
+  /** Whether the model had next to no doubt that the last window was of a pour. */
+  get isSure(): boolean {
+    return (this.reading?.pouring ?? 0) > 0.9;
+  }
+
   /** Whether a first flow would be heard now. */
   isHearing(nowS: number): boolean {
     const { model, content } = this.setup;
@@ -34,7 +39,7 @@ export class ModelTrack {
     this.reading = reading;
     const detection = {
       isHeard: reading.pouring > MODEL.heardChance,
-      isSure: reading.pouring > 0.9,
+      isSure: this.isSure,
       streak: this.heardWindows,
     };
     // The tone for Stop, and the hush after it, sound to a model like the last of a full pour.

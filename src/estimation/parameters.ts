@@ -107,7 +107,7 @@ export const CONTAINER = {
 
 export const DECISIONS = {
   /** The pour stops when a spill is this likely, and a condition is raised when it is this sure. */
-  spillChance: 0.025,
+  spillChance: 0.04,
   conditionChance: 0.9,
   /** That the source pours more freely than the law which is steered by. A scale soon tests a cautious one. Tuned. */
   surgeChance: { weighed: 0.1, heard: 0.3 },

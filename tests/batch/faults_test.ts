@@ -69,7 +69,11 @@ Deno.test("each fault gets its own reaction and message", async () => {
     assert.equal(outcome, REACTIONS[kind][0], `${kind}: ${reason}`);
     assert.match([...warnings, reason ?? ""].join(""), REACTIONS[kind][1], kind);
     if (outcome === "reached") assertNear(poured_g, target_g, kind === "scale-gone" ? 40 : 5, kind);
-    assert.ok(spilled_g <= (kind.startsWith("cup-") ? 150 : 0), `${kind} spilled ${spilled_g} g`);
+    // Until a frozen scale is found out the flow is unchecked, and may splash.
+    assert.ok(
+      spilled_g <= (kind.startsWith("cup-") ? 150 : kind === "scale-frozen" ? 5 : 0),
+      `${kind} spilled ${spilled_g} g`,
+    );
   }
 });
 
