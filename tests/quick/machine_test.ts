@@ -130,6 +130,15 @@ const CASES = [
   }, { pourer: "hand" }],
   ["ignores Full windows that are not consecutive", [START, FULL, NOT_FULL, FULL], "pouring", { outcome: null }],
   ["overflows on consecutive Full windows", [START, FULL, FULL], "pouring overflow returning", { outcome: "overflow" }],
+  [
+    "lets a fault overrule a stop at the rim",
+    [START, MAY_BE_FULL, MAY_BE_FULL, FAULT, uprightAt(150)],
+    "pouring overflow returning idle",
+    {
+      outcome: "fault",
+      reason: "broke",
+    },
+  ],
   ["overflows while slowing", [...TO_SLOWING, FULL, FULL], "pouring slowing overflow returning", {
     outcome: "overflow",
   }],
