@@ -11,7 +11,7 @@ const LASTING_WINDOWS = 3;
 /** A pour that has only faded is followed for this long. After that, silence carries no news and the level holds. */
 const FADING_WINDOWS = 5;
 /** The highest of many noisy readings is too high, so each is first moved this share of the way to its lower bound. */
-const RATCHET_BIAS = 0.13;
+const RATCHET_BIAS = 0.1;
 /**
  * A flow that was plainly heard and then broke off has ended, and what is half heard next is more likely clatter. So the
  * level holds until the model has been sure of a pour for some windows.

@@ -19,8 +19,8 @@ const MOMENTUM = { fromFill: 0.6, gain: 0.08 };
 const COASTING = { windows: 12, leastChance: 0.1 };
 /** A person is aimed this far below the level that counts as full, as their reaction varies. */
 const FULL_MARGIN = 0.04;
-/** The top of the interval may not get past this, which is all but the rim. */
-const HIGHEST_FILL = 0.99;
+/** The top of the interval may not get past this, which is the rim and the little that a surface stands above it. */
+const HIGHEST_FILL = 1.02;
 /** A stop for the interval's sake is said to be short if it is expected to end this far below its aim. */
 const SHORT_FILL = 0.1;
 const SUSPECTED_PREFILL = 0.3;
