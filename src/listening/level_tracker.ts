@@ -12,13 +12,8 @@ const LASTING_WINDOWS = 3;
 const FADING_WINDOWS = 5;
 /** The highest of many noisy readings is too high, so each is first moved this share of the way to its lower bound. */
 const RATCHET_BIAS = 0.1;
-/**
- * A flow that was plainly heard and then broke off has ended, and what is half heard next is more likely clatter. So the
- * level holds until the model has been sure of a pour for some windows.
- */
-const BREAK = { plainChance: 0.75, sureChance: 0.85, sureWindows: 2 };
-/** How much of each window's flow, and of its chance of pouring, goes into the running one. */
-const RUNNING_GAIN = 0.3;
+/** How much of each window's flow goes into the running one. */
+const FLOW_GAIN = 0.3;
 
 export class LevelTracker {
   /** Null until something has been poured. */
@@ -29,9 +24,6 @@ export class LevelTracker {
   #pouringWindows = 0;
   #quietWindows = 0;
   #fillPerS = 0;
-  #runningChance = 0;
-  #sureWindows = 0;
-  #hasBrokenOff = false;
 
   constructor(private readonly container: Container | null) {}
 
@@ -39,7 +31,7 @@ export class LevelTracker {
     const level = this.#joined(this.#levelAfter(reading), reading.seen);
     // A paper model knows no flow, so its level's mean rise stands in.
     const fillPerS = reading.details?.fillPerS ?? level.fill / Math.max(2, WINDOW_S * this.#pouringWindows);
-    if (level.pouring) this.#fillPerS = this.#fillPerS ? lerp(this.#fillPerS, fillPerS, RUNNING_GAIN) : fillPerS;
+    if (level.pouring) this.#fillPerS = this.#fillPerS ? lerp(this.#fillPerS, fillPerS, FLOW_GAIN) : fillPerS;
     return { ...level, fillPerS: level.pouring ? this.#fillPerS : 0 };
   }
 
@@ -61,29 +53,18 @@ export class LevelTracker {
     const pouring = reading.pouring > (isUnderWay ? GOING_ON : BEGINNING);
     if (pouring) this.#pouringWindows++;
     this.#quietWindows = pouring ? 0 : this.#quietWindows + 1;
-    const flowChance = this.#flowChance(reading.pouring);
     if (this.#level && this.#quietWindows > FADING_WINDOWS) return { ...this.#level, pouring };
+    const { fillLow, fillHigh } = reading;
+    // Water does not fall. So nor does the estimate, unless the model now rules out what it said before.
     const before = this.#level;
-    const heardFill = lerp(reading.fill, reading.fillLow, RATCHET_BIAS);
-    // It rises as far as this sound is a flow. Water does not fall, so nor does it unless the model now rules it out.
-    const fill = before
-      ? Math.min(reading.fillHigh, lerp(before.fill, Math.max(before.fill, heardFill), flowChance))
-      : reading.fill;
-    const [fillLow, fillHigh] = [Math.min(reading.fillLow, fill), reading.fillHigh];
+    // It rises only as far as the model is sure that this sound is a pour.
+    const risen = before && lerp(before.fill, lerp(reading.fill, fillLow, RATCHET_BIAS), reading.pouring ** 2);
+    const fill = before ? clamp(Math.max(before.fill, risen!), fillLow, fillHigh) : reading.fill;
     const heardMm = before && fill === before.fill
       ? Math.min(before.headspaceMm, reading.headspaceMm)
       : reading.headspaceMm;
     const level = { pouring, fill, fillLow, fillHigh, headspaceMm: heardMm };
     if (pouring || this.#level) this.#level = level;
     return level;
-  }
-
-  #flowChance(chance: number): number {
-    const wasPlain = this.#pouringWindows >= LASTING_WINDOWS && this.#runningChance > BREAK.plainChance;
-    this.#runningChance = lerp(this.#runningChance, chance, RUNNING_GAIN);
-    this.#sureWindows = chance > BREAK.sureChance ? this.#sureWindows + 1 : 0;
-    this.#hasBrokenOff = this.#sureWindows < BREAK.sureWindows &&
-      (this.#hasBrokenOff || (wasPlain && chance < GOING_ON));
-    return this.#hasBrokenOff ? 0 : chance;
   }
 }

@@ -11,14 +11,14 @@ const SLOWING_FILL = 0.35;
 /** One window may be a mishearing; each further one costs 0.2 s of flow. */
 const LEAST_WINDOWS = 2;
 /**
- * The resonance fades near the rim, and a level by ear may stall while the pour goes on. So from this fill it is also
- * carried on by the flow, and is drawn back to the ear's by this gain a window.
+ * The resonance fades near the rim, and a level by ear may stall while the pour goes on. So the level is also carried on
+ * at this share of the flow, and is drawn back to the ear's by this gain a window.
  */
-const MOMENTUM = { fromFill: 0.6, gain: 0.08 };
+const MOMENTUM = { flowShare: 0.8, gain: 0.15 };
 /** A pour that is only faintly heard may well go on. For this long after it was last heard, it is taken to. */
 const COASTING = { windows: 12, leastChance: 0.1 };
 /** A person is aimed this far below the level that counts as full, as their reaction varies. */
-const FULL_MARGIN = 0.04;
+const FULL_MARGIN = 0.05;
 /** The top of the interval may not get past this, which is the rim and the little that a surface stands above it. */
 const HIGHEST_FILL = 1.02;
 /** A stop for the interval's sake is said to be short if it is expected to end this far below its aim. */
@@ -64,9 +64,8 @@ export class StopRule {
     if (this.#advice.reason) return this.#advice;
     if (!now.pouring) return this.#coast(now.chance);
     [this.#fillPerS, this.#unheardWindows] = [now.fillPerS, 0];
-    const carried = Math.min(now.fillHigh, this.#carriedFill + WINDOW_S * now.fillPerS);
-    const gain = now.fill < MOMENTUM.fromFill ? 1 : MOMENTUM.gain;
-    this.#carriedFill = Math.max(now.fill, lerp(carried, now.fill, gain));
+    const carried = Math.min(now.fillHigh, this.#carriedFill + MOMENTUM.flowShare * WINDOW_S * now.fillPerS);
+    this.#carriedFill = Math.max(now.fill, lerp(carried, now.fill, MOMENTUM.gain));
     this.#fullWindows = now.isFull ? this.#fullWindows + 1 : 0;
     if (++this.#pouringWindows < LEAST_WINDOWS) return this.#advice;
     const endFill = this.#carriedFill + REACTION_S * now.fillPerS;
@@ -79,7 +78,7 @@ export class StopRule {
   #coast(chance: number): Advice {
     const mayGoOn = ++this.#unheardWindows <= COASTING.windows && chance > COASTING.leastChance;
     if (!mayGoOn || this.#pouringWindows < LEAST_WINDOWS) return this.#advice;
-    this.#carriedFill += WINDOW_S * this.#fillPerS;
+    this.#carriedFill += MOMENTUM.flowShare * WINDOW_S * this.#fillPerS;
     if (this.#carriedFill + REACTION_S * this.#fillPerS >= this.#aimFill) {
       this.#advice = { cue: "stop", reason: "unsure" };
     }

@@ -14,20 +14,9 @@ Deno.test("by ear the level does not fall, unless the model rules out what it sa
 });
 
 Deno.test("the level rises only as far as the sound is surely a pour, and a second after one it holds", () => {
-  assert.deepEqual([1, 0.5, 0].map((chance) => fills([1, 0.5], [chance, 0.6])[1]), [0.57, 0.535, 0.5]);
+  assert.deepEqual([1, 0.5, 0].map((chance) => fills([1, 0.5], [chance, 0.6])[1]), [0.57, 0.518, 0.5]);
   const quiet = new Array(5).fill([0, 0.5]);
   assert.deepEqual(fills([1, 0.5], ...quiet, [0.5, 0.9], [0, 0], [1, 0.6]).slice(-3), [0.5, 0.5, 0.57]);
-});
-
-Deno.test("once a plain flow breaks off, a half-heard sound leaves the level, and a sure one takes it up again", () => {
-  const broken = [...new Array(10).fill([1, 0.5]), [0.1, 0.5]];
-  assert.deepEqual(fills(...broken, [0.7, 0.6], [0.9, 0.6], [0.7, 0.6], [1, 0.6], [1, 0.6]).slice(-3), [
-    0.5,
-    0.5,
-    0.57,
-  ]);
-  const faint = [...new Array(10).fill([0.7, 0.5]), [0.1, 0.5]];
-  assert.ok(fills(...faint, [0.7, 0.6]).at(-1) > 0.54);
 });
 
 const heard = (fill) => ({ pouring: 1, fill, fillLow: fill - 0.125, fillHigh: fill + 0.125, headspaceMm: 50 });
