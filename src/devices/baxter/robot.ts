@@ -163,7 +163,9 @@ export class Baxter implements AsyncDisposable {
 
   /** The gripper and the endpoint report less often than the joints. */
   async hearGripper(): Promise<void> {
-    await comesTrue(2, () => this.endpoint && (this.settings.isStrapped || this.gripper));
+    // A gripper's type comes by a topic of its own, which may connect after its state's.
+    const knowsGripper = (): boolean => this.gripper !== null && this.#gripperType !== undefined;
+    await comesTrue(2, () => this.endpoint && (this.settings.isStrapped || knowsGripper()));
   }
 
   #busyWith(rival: string): string {
