@@ -123,7 +123,7 @@ testWith(
       const holed = (bytes, tenth) => bytes.fill(0, 4 * tenth, 5 * tenth);
       const cut = (bytes, tenth) => bytes.subarray(0, 6 * tenth);
       for (const type of ["wav", "mp3", "mkv", "flac", "ogg", "opus"]) {
-        assert.match((await damaged(type, cut)).said, /cut short.*ends at [1-4]\.\d s/, type);
+        assert.match((await damaged(type, cut)).said, /cut short.*ends at [23]\.\d s/, type);
         assert.equal((await damaged(type, (bytes) => bytes)).said, "", type);
       }
       // A recorder that is killed leaves whole pages, and a copy that is interrupted may lack one byte.
