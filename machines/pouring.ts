@@ -47,6 +47,9 @@ export const RETURN_TIMEOUT_S = 10;
 /** A stream cannot be started and stopped for much less, so a smaller shortfall is left. */
 const TOP_UP_SHARE_OF_TOLERANCE = 0.7;
 
+/** An overshoot cannot be taken back, so the stop comes early by this many standard deviations. */
+const EARLY_SIGMAS = 0.2;
+
 const STOPPED_SHORT =
   "stopped short, as the level is too unsure to keep below the rim; start empty, quieten the room, or use a scale";
 
@@ -95,9 +98,13 @@ const pouring = setup({
       (plan.rule === "predict" || plan.rule === "full") &&
       (belief.advice ? belief.advice.cue !== "pour" : isNear(belief, plan))
     ),
-    willReachTarget: believes(({ advice, progressG, stillToLandG, aimG, toleranceG, isStalled }, { rule }) =>
+    willReachTarget: believes((
+      { pouredSigmaG, advice, progressG, stillToLandG, aimG, toleranceG, isStalled },
+      { rule },
+    ) =>
       advice ? advice.reason === "target" : rule === "predict" &&
-        progressG + stillToLandG >= aimG - (isStalled ? TOP_UP_SHARE_OF_TOLERANCE * toleranceG : 0)
+        progressG + stillToLandG + EARLY_SIGMAS * pouredSigmaG >=
+          aimG - (isStalled ? TOP_UP_SHARE_OF_TOLERANCE * toleranceG : 0)
     ),
     isToldToStopShort: believes(({ advice }) => advice?.cue === "stop"),
     isSettled: believes((belief) => belief.isSettled),

@@ -188,7 +188,9 @@ export interface Estimate extends Level {
   /** The stream seems to have stalled, and would start again with a surge. */
   isStalled: boolean;
   /** The chance that a robot's stream is whole, and has not been parted by surface tension. */
-  streamShare: number;
+  wholeChance: number;
+  /** The container is taken to have been empty, and neither a weight nor a level can bear that out. */
+  isStartAssumed: boolean;
   /** A first flow would be heard, which is sooner than it is weighed. */
   isHearing: boolean;
   /** The sensors disagree, or the rim may be near, so the source should stop flowing until more is known. */

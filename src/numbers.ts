@@ -25,8 +25,8 @@ export function interpolate(table: ArrayLike<number>, index: number): number {
 }
 
 /** The point between `low` and `high` at which a test that starts false turns true. */
-export function bisect(low: number, high: number, isPast: (value: number) => boolean): number {
-  for (let i = 0; i < 20; i++) {
+export function bisect(low: number, high: number, isPast: (value: number) => boolean, precision = 0): number {
+  for (let i = 0; i < 20 && high - low >= precision; i++) {
     const middle = (low + high) / 2;
     if (isPast(middle)) high = middle;
     else low = middle;
@@ -41,6 +41,11 @@ export function round(value: number, decimals: number): number {
 export function sigmoid(value: number): number {
   return 1 / (1 + Math.exp(-value));
 }
+
+/** With this slope, the sigmoid stands for the standard normal distribution, with heavier tails. */
+export const NORMAL_SLOPE = 1.8;
+
+export const logOdds = (chance: number): number => Math.log(chance / (1 - chance));
 
 export const amplitudeOfDb = (db: number): number => 10 ** (db / 20);
 export const powerOfDb = (db: number): number => 10 ** (db / 10);

@@ -13,7 +13,7 @@ import { searchDegPerS } from "./search.ts";
  * flow at the end, by which every error of timing is multiplied. The audio model needs time, and enough to hear.
  */
 export const PACES = {
-  weighed: { fillingS: 5, taperS: 0.7, finishMlPerS: 6 },
+  weighed: { fillingS: 4, taperS: 0.6, finishMlPerS: 6 },
   heard: { fillingS: 8, taperS: 0.5, finishMlPerS: 15 },
   /** A grain may slide all at once, and needs enough to keep sliding. */
   grain: { fillingS: 10, taperS: 1.8, finishMlPerS: 10 },
@@ -22,20 +22,22 @@ export const PACES = {
 /** Tuned on simulated seeds below 100,000. */
 export const STEERING = {
   /** The taper aims short by this many standard deviations, as an overshoot cannot be taken back. */
-  marginSigmas: 3,
+  marginSigmas: 2.2,
   /** A scale that is later than this sees less of the taper in time, which is drawn out to make up for it. */
   promptScaleS: 0.4,
   /** Under less head a stream stalls. Under more, a kettle would pour from its lid. */
-  leastHeadDeg: 1.4,
+  leastHeadDeg: 2,
   mostHeadDeg: 20,
   /** Faster than this, the onset would run away from the arm. */
   onsetDegPerS: 9,
   /** Nearer to a flooded neck's flow, the head would grow without bound. */
-  floodedShare: 0.72,
+  floodedShare: 0.8,
   /** A wider stream misses the mouth, and a harder one splashes back over the rim. */
-  mlPerSPerMouthMm: 1.2,
+  mlPerSPerMouthMm: 1.25,
   atRimMlPerS: 25,
-  mlPerSPerHeadspaceMm: 1.05,
+  mlPerSPerHeadspaceMm: 1.1,
+  /** A container that is only taken to have been empty is trusted with this share of its headspace. */
+  assumedHeadspaceShare: 0.3,
   /** An unknown container may hold little more than it has taken, so the flow at most adds that again in this time. */
   unknownDoublingS: 2,
   /** While it waits, the source is held this far short of where it had got to. */
@@ -71,35 +73,40 @@ export class Controller {
     const searchedDeg = this.#tiltDeg + TICK_S * searchDegPerS(this.setup, estimate, this.#splashlessGPerS(estimate));
     if (!law) return searchedDeg;
     // A stream that has stalled may start again at any tilt, just like the first.
-    const mayHaveParted = estimate.isStalled || estimate.streamShare < 0.5;
+    const mayHaveParted = estimate.isStalled || estimate.wholeChance < 0.5;
     return Math.min(this.#steeredDeg(law, estimate), mayHaveParted ? Math.max(law.onsetDeg, searchedDeg) : Infinity);
   }
 
   #steeredDeg(law: FlowLaw, estimate: Estimate): number {
     const { arm } = estimate;
-    const flowGPerS = Math.min(
-      this.#wantedGPerS(estimate),
-      STEERING.onsetDegPerS * law.gPerDeg,
-      STEERING.floodedShare * law.floodedGPerS,
-    );
+    const wantedGPerS = Math.min(this.#wantedGPerS(estimate), STEERING.onsetDegPerS * law.gPerDeg);
+    const flowGPerS = Math.min(wantedGPerS, STEERING.floodedShare * law.floodedGPerS);
     // The arm will get there only after its lag, and by then the source holds less.
     const leadDeg = arm.lagS * Math.min(estimate.flowGPerS, flowGPerS) / law.gPerDeg;
-    const leastHeadDeg = lerp(breakingHeadDegOf(this.setup), STEERING.leastHeadDeg, estimate.streamShare);
-    const headDeg = clamp(headForFlowDeg(law, flowGPerS), leastHeadDeg, STEERING.mostHeadDeg);
+    const leastHeadDeg = lerp(
+      Math.max(STEERING.leastHeadDeg, breakingHeadDegOf(this.setup, law.gPerDeg)),
+      STEERING.leastHeadDeg,
+      estimate.wholeChance,
+    );
+    // Only more head shows that a source floods later than was thought. This much is safe even if it never does.
+    const probingDeg = headForFlowDeg({ ...law, floodedGPerS: Infinity }, wantedGPerS);
+    const headDeg = clamp(Math.max(probingDeg, headForFlowDeg(law, flowGPerS)), leastHeadDeg, STEERING.mostHeadDeg);
     // An arm that has stalled gets commands that run further and further ahead of it, which gives it away.
     return law.onsetDeg + leadDeg + headDeg - arm.offsetDeg;
   }
 
-  #splashlessGPerS({ capacityG, roomG, fill, fillHigh, pouredG, stillToLandG }: Estimate): number {
+  #splashlessGPerS({ capacityG, roomG, fill, fillHigh, pouredG, stillToLandG, isStartAssumed }: Estimate): number {
     const { container, content: { densityGPerMl, reposeDeg }, isContainerKnown, hasStandInShape } = this.setup;
     const leastG = clamp(Math.max(pouredG + roomG, roomG / Math.max(0.1, 1 - fill)), capacityG / 10, capacityG);
     const size = isContainerKnown ? 1 : Math.cbrt(leastG / densityGPerMl / capacityMl(container));
     // An unknown shape may be a bottle.
     const narrowing = isContainerKnown && !hasStandInShape ? 1 : 0.5;
+    // What splashes out of a part-full container would pass for a weak source, and be made up for by more tilt.
+    const roomShare = isStartAssumed ? STEERING.assumedHeadspaceShare : 1;
     const mlPerS = Math.min(
       STEERING.mlPerSPerMouthMm * narrowing * size * mouthMm(container),
       STEERING.atRimMlPerS +
-        STEERING.mlPerSPerHeadspaceMm * size * headspaceMm(container, fillHigh + stillToLandG / capacityG),
+        STEERING.mlPerSPerHeadspaceMm * roomShare * size * headspaceMm(container, fillHigh + stillToLandG / capacityG),
     );
     // A grain's bursts reach three times its mean flow.
     return mlPerS * densityGPerMl / (reposeDeg ? 3 : 1);

@@ -1,5 +1,6 @@
 /** How fast to tilt while nothing flows yet. How full the source is stays unknown until it does. */
 import { knownLaw, thinnessOf } from "../estimation/hypotheses.ts";
+import { breakingHeadDegOf } from "../estimation/process.ts";
 import type { Estimate, Setup } from "../messages.ts";
 import { clamp } from "../numbers.ts";
 import { REFERENCE_HEAD_DEG } from "../physics/flow_law.ts";
@@ -11,16 +12,19 @@ export const SEARCH = {
   usualCapacityMl: 600,
   /** A wide source is all but empty at a steep tilt, so one that has not yet poured there is this much less free. */
   steepShare: 0.15,
-  /** A source may be this much freer than its sizes or earlier pours say. */
+  /** A source may be this much freer than its sizes or earlier pours say: where a spill is at stake, and a mere miss. */
   knownMargin: 3,
+  amountMargin: 1.5,
   /** From the first flow until it is noticed: by ear, and by a scale besides its lag. */
   hearingS: 0.35,
   weighingS: 0.25,
   /** What the feared source may let out meanwhile: a share of what is to be poured, and of the flow that splashes. */
   amountShare: 0.25,
-  flowShare: 1.2,
-  /** What surface tension lets go at once, however slow the search. */
+  flowShare: 1.15,
+  /** What surface tension lets go at once, however slow the search, from a source that is not known. */
   burstG: 12,
+  /** From one that is, this share of what it held back. */
+  burstShare: 0.35,
   /** However small the target, the arm may go this much further before it acts, and is never slower than that. */
   leastHeadDeg: 1.5,
   leastDegPerS: 1.5,
@@ -41,11 +45,17 @@ export function searchDegPerS(setup: Setup, estimate: Estimate, mostGPerS: numbe
   const steepness = clamp((tiltDeg - reposeDeg - 10) / 45, 0, 1);
   const fearedGPerS = SEARCH.freestMlPerS * densityGPerMl * size * SEARCH.steepShare ** steepness *
     Math.sqrt(thinnessOf(setup));
-  const knownGPerS = knownLaw(setup, tiltDeg)?.referenceGPerS ?? fearedGPerS;
-  const referenceGPerS = clamp(fearedGPerS, 0, SEARCH.knownMargin * knownGPerS);
+  const known = knownLaw(setup, tiltDeg);
+  const knownGPerS = known?.referenceGPerS ?? fearedGPerS;
+  const headDeg = (peakGPerS: number, margin: number): number =>
+    REFERENCE_HEAD_DEG * Math.sqrt(peakGPerS / clamp(fearedGPerS, knownGPerS, margin * knownGPerS));
   // The flow goes as the square of the head, so the surge averages a third of its peak.
-  const surgeG = SEARCH.amountShare * Math.max(0, Math.min(aimG - progressG, roomG) - SEARCH.burstG);
-  const peakGPerS = Math.min(3 * surgeG / delayS, SEARCH.flowShare * mostGPerS);
-  const headDeg = REFERENCE_HEAD_DEG * Math.sqrt(peakGPerS / Math.max(referenceGPerS, knownGPerS));
-  return Math.max(SEARCH.leastDegPerS, Math.max(SEARCH.leastHeadDeg, headDeg) / delayS);
+  const peakGPerS = (leftG: number, burstG: number): number =>
+    3 * SEARCH.amountShare * Math.max(0, leftG - burstG) / delayS;
+  const burstG = known ? SEARCH.burstShare * known.gPerDeg * breakingHeadDegOf(setup, known.gPerDeg) : SEARCH.burstG;
+  const mostDeg = Math.min(
+    headDeg(Math.min(peakGPerS(roomG, SEARCH.burstG), SEARCH.flowShare * mostGPerS), SEARCH.knownMargin),
+    headDeg(peakGPerS(aimG - progressG, burstG), SEARCH.amountMargin),
+  );
+  return Math.max(SEARCH.leastDegPerS, Math.max(SEARCH.leastHeadDeg, mostDeg) / delayS);
 }

@@ -7,11 +7,13 @@ import {
   flowPriors,
   type Hypothesis,
   hypothesisOf,
+  logSum,
   thinnessOf,
 } from "./hypotheses.ts";
 import { detect, type Detection, type LevelReading, readLevel, weigh, type Weighing } from "./measurements.ts";
 import { HAZARDS_PER_S, MODEL, SCALE } from "./parameters.ts";
 import { flowOf, type Pose, Process, shownGPerS, STATE } from "./process.ts";
+import { hasBothStates, switchStreams } from "./stream.ts";
 
 export const STEP_S = 0.05;
 
@@ -31,13 +33,10 @@ const REMEMBERED_STEPS = 80;
 const STEPS_BETWEEN_ONSETS = 5;
 /** Log weights: how far behind the leader a hypothesis is dropped, and how far behind one of its own kind. */
 const [HOPELESS, OUTRANKED] = [25, 7];
+/** A flow that is kept is at most this far behind, so that it soon takes the lead when a source floods. Tuned. */
+const HELD_READY = 3;
 /** Onsets and laws that have not been told apart by then never will be, and the best few stand for them all. */
 const [YOUNG_STEPS, MOST_YOUNG, MOST_OLD] = [30, 20, 3];
-
-export function logSum(hypotheses: Pick<Hypothesis, "logWeight">[]): number {
-  const most = hypotheses.reduce((most, { logWeight }) => Math.max(most, logWeight), -Infinity);
-  return most + Math.log(hypotheses.reduce((sum, { logWeight }) => sum + (Math.exp(logWeight - most) || 0), 0));
-}
 
 const heaviestFirst = (a: Hypothesis, b: Hypothesis): number => b.logWeight - a.logWeight;
 
@@ -102,8 +101,11 @@ export class Bank {
 
   #advanced(hypotheses: Hypothesis[], step: Step): Hypothesis[] {
     const moving = new Set(hypotheses.flatMap((each) => each.unseen ? [each, each.unseen] : each));
-    for (const { filter, driver } of moving) this.process.predict(filter, driver, step.pose, STEP_S);
-    return this.#corrected(hypotheses, step);
+    for (const each of moving) {
+      if (!hasBothStates(each)) this.process.switchStream(each.filter.state, each.driver, step.pose);
+      this.process.predict(each.filter, each.driver, step.pose, STEP_S);
+    }
+    return this.#corrected(switchStreams(hypotheses, this.process, step.pose, STEP_S), step);
   }
 
   #corrected(hypotheses: Hypothesis[], { atS, pose, weighings, detections, levels }: Step): Hypothesis[] {
@@ -197,17 +199,24 @@ export class Bank {
     );
     const kinds = [...groups.values()].map((kind) => {
       const [best] = kind;
+      // A flow is kept or dropped with both states of its stream.
+      const flows = [...Map.groupBy(kind, ({ origin }) => origin).values()];
       // A steady tilt cannot tell a small source from a flooded one, nor can the ear. So the best of each law stays.
       const isBestOfLaw = (at: number): boolean =>
-        best.container === this.leader.container && kind.findIndex(({ driver }) => driver === kind[at].driver) === at;
-      const kept = best.fault
-        ? [best]
-        : kind.filter(({ logWeight }, at) =>
+        best.container === this.leader.container &&
+        flows.findIndex(([{ driver }]) => driver === flows[at][0].driver) === at;
+      const keptFlows = best.fault
+        ? [[best]]
+        : flows.filter(([{ logWeight }], at) =>
           (at < most && !(logWeight < best.logWeight - OUTRANKED)) || isBestOfLaw(at)
         );
-      const lost = logSum(kind) - logSum(kept);
-      const leastLogWeight = best.logWeight - OUTRANKED;
-      for (const hypothesis of kept) hypothesis.logWeight = Math.max(hypothesis.logWeight, leastLogWeight) + lost;
+      const [kept, logWeight] = [keptFlows.flat(), logSum(kind)];
+      for (const states of keptFlows) {
+        const lift = Math.max(0, best.logWeight - HELD_READY - states[0].logWeight);
+        for (const hypothesis of states) hypothesis.logWeight += lift;
+      }
+      const lost = logWeight - logSum(kept);
+      for (const hypothesis of kept) hypothesis.logWeight += lost;
       // A fault that has not been acted on must not be so sure that nothing can undo it.
       if (best.fault) best.logWeight = Math.min(best.logWeight, healthyLogWeight + OUTRANKED);
       return kept;

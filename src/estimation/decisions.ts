@@ -1,32 +1,42 @@
 /** What the bank's posterior says must be done: where the rim may be, and what has gone wrong. */
 import { UNWEIGHED_TOLERANCE_FILL } from "../control/goal.ts";
-import type { Setup } from "../messages.ts";
-import { bisect, clamp, sigmoid } from "../numbers.ts";
+import type { Estimate, Setup } from "../messages.ts";
+import { bisect, clamp, logOdds, NORMAL_SLOPE, sigmoid } from "../numbers.ts";
 import type { Condition } from "../safety/conditions.ts";
-import { type Bank, logSum } from "./bank.ts";
-import { DECISIONS, SCALE, SOURCE } from "./parameters.ts";
-import type { ContainerPrior, Hypothesis } from "./hypotheses.ts";
+import type { Bank } from "./bank.ts";
+import { DECISIONS, SCALE, SOURCE, USUAL_LAWS } from "./parameters.ts";
+import { type ContainerPrior, type Hypothesis, logSum } from "./hypotheses.ts";
 import { headForFlowDeg } from "../physics/flow_law.ts";
-import { breakingHeadDegOf, FILL_PARTS, fillOf, lawOf, type Pose, STATE } from "./process.ts";
+import { breakingHeadDegOf, FILL_PARTS, fillOf, headDegOf, isLaw, lawOf, type Pose, STATE } from "./process.ts";
 
-/** The fill that is exceeded with this chance, once `addedG` more has landed. */
-export function fillQuantile({ healthy }: Bank, chance: number, addedG = 0): number {
+const FILL_PRECISION = 2e-4;
+
+/** For any chance, the fill that is exceeded with it once `addedG` more has landed. */
+function fillQuantiles({ healthy }: Bank, addedG: number): (chance: number) => number {
   const total = logSum(healthy);
   const parts = healthy.filter(({ logWeight }) => logWeight > total - 10).map(({ filter, logWeight }) => {
     const { mean, variance } = filter.project(FILL_PARTS, (state) => fillOf(state, addedG));
-    return { mean, sigma: Math.sqrt(variance) + 1e-4, weight: Math.exp(logWeight - total) };
+    return { mean, slope: NORMAL_SLOPE / (Math.sqrt(variance) + 1e-4), weight: Math.exp(logWeight - total) };
   });
-  // The logistic stands for the normal distribution, with a heavier tail.
-  const chanceAbove = (fill: number): number =>
-    parts.reduce((sum, { mean, sigma, weight }) => sum + weight * sigmoid(1.8 * (mean - fill) / sigma), 0);
-  return bisect(0, 4, (fill) => chanceAbove(fill) < chance);
+  const chanceAbove = (fill: number): number => {
+    let sum = 0;
+    for (const { mean, slope, weight } of parts) sum += weight * sigmoid(slope * (mean - fill));
+    return sum;
+  };
+  return (chance) => {
+    // A mixture's quantile lies between those of its parts.
+    const fills = parts.map(({ mean, slope }) => mean - logOdds(chance) / slope);
+    return bisect(Math.min(...fills), Math.max(...fills), (fill) => chanceAbove(fill) < chance, FILL_PRECISION);
+  };
 }
 
-/** How much more may leave the source before a spill becomes likely. */
-export function roomG(bank: Bank): number {
+/** The fill's 90 % interval, and how much more may leave the source before a spill becomes likely. */
+export function roomOf(bank: Bank): Pick<Estimate, "fillLow" | "fillHigh" | "roomG"> {
   const probeG = Math.exp(bank.leader.filter.state[STATE.logCapacityG]) / 20;
-  const [now, later] = [0, probeG].map((addedG) => fillQuantile(bank, DECISIONS.spillChance, addedG));
-  return probeG * (1 - now) / Math.max(0.01, later - now);
+  const [now, later] = [0, probeG].map((addedG) => fillQuantiles(bank, addedG));
+  const highest = now(DECISIONS.spillChance);
+  const roomG = probeG * (1 - highest) / Math.max(0.01, later(DECISIONS.spillChance) - highest);
+  return { fillLow: now(0.95), fillHigh: now(0.05), roomG };
 }
 
 export interface Diagnosis {
@@ -45,13 +55,14 @@ interface Senses {
   isSurelyHeard: boolean;
   /** How far the source is tilted past the furthest at which the weight still rose. Infinite for a person. */
   furtherDeg: number;
+  pose: Pose;
   nowS: number;
 }
 
 export function diagnose(
   bank: Bank,
   setup: Setup,
-  { weighedG, isHeard, isSurelyHeard, furtherDeg, nowS }: Senses,
+  { weighedG, isHeard, isSurelyHeard, furtherDeg, pose, nowS }: Senses,
 ): Diagnosis {
   const { hypotheses, leader: { filter: { state }, knockedAtS } } = bank;
   if (knockedAtS !== null && weighedG !== null) {
@@ -71,7 +82,9 @@ export function diagnose(
   // A stream that is heard has not stalled.
   const allowedG = clamp(isHeard ? 0 : capacityG * (1 - fillOf(state)) / 2, stallG / 3, stallG);
   // A stream that has broken starts again only at a steeper tilt.
-  const mayBeBroken = !isHeard && furtherDeg < 2 * breakingHeadDegOf(setup);
+  const headDeg = ended && isLaw(ended.unseen!.driver) ? headDegOf(ended.unseen!.filter.state, pose) : 0;
+  const mayBeBroken = !isHeard &&
+    Math.max(furtherDeg, headDeg) < 2 * breakingHeadDegOf(setup, USUAL_LAWS.cup.mlPerDeg * setup.content.densityGPerMl);
   const chance = endedChance + stuckChance;
   const isSure = chance > 1 - DECISIONS.conditionChance && chance * unweighedG > allowedG && !mayBeBroken;
   return {
@@ -101,24 +114,28 @@ export function containerOf(
   return { capacityG: Math.exp(meanOf(STATE.logCapacityG)), startFill: meanOf(STATE.startFill), isEstimated: true };
 }
 
-/** The mean and the standard deviation of the final amount over the leader's rivals, less the leader's own. */
+/** Over the leader's rivals: the final amount's mean, less the leader's own, and its standard deviation. */
 export function mixtureOf(
   { rivals }: Bank,
   finalG: (hypothesis: Hypothesis) => number,
-): { offsetG: number; sigmaG: number } {
+): { offsetG: number; sigmaG: number; wholeChance: number } {
   const total = logSum(rivals);
   const finalsG = rivals.map(finalG);
   const expected = (of: (finalG: number, hypothesis: Hypothesis) => number): number =>
     rivals.reduce((sum, rival, i) => sum + Math.exp(rival.logWeight - total) * of(finalsG[i], rival), 0);
   const meanG = expected((finalG) => finalG);
   const variance = expected((finalG, { filter }) => filter.varianceOf(STATE.pouredG) + (finalG - meanG) ** 2);
-  return { offsetG: meanG - finalsG[0], sigmaG: Math.sqrt(variance) };
+  return {
+    offsetG: meanG - finalsG[0],
+    sigmaG: Math.sqrt(variance),
+    wholeChance: expected((_, { filter }) => filter.state[STATE.isWhole]),
+  };
 }
 
 /** The rival to steer by: one that pours so freely that a surge beyond what it predicts is unlikely. */
 export function freestRival({ rivals, leader }: Bank, pose: Pose, hasScale: boolean): Hypothesis {
   const tiltDeg = ({ filter, driver }: Hypothesis): number => {
-    if (!driver || driver === "person") return 0;
+    if (!isLaw(driver)) return 0;
     const law = lawOf(filter.state, driver, pose);
     return law.onsetDeg + headForFlowDeg(law, Math.min(20, law.floodedGPerS / 2));
   };

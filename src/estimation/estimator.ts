@@ -20,9 +20,10 @@ export const UNSTEERED = {
   type: "estimate",
   tiltDeg: 0,
   law: null,
-  streamShare: 0,
+  wholeChance: 0,
   arm: { lagS: 0, offsetDeg: 0 },
   isStalled: false,
+  isStartAssumed: false,
   isHearing: true,
   shouldWait: false,
 } as const;

@@ -1,6 +1,6 @@
 /** The table of hypotheses. Whatever the set-up says of the rig is one of them, and never the only one. */
 import type { Setup } from "../messages.ts";
-import { lerp } from "../numbers.ts";
+import { interpolate, lerp } from "../numbers.ts";
 import { cylinderLaw, type FlowLaw, OPEN_ML_PER_S } from "../physics/flow_law.ts";
 import { fallTimeS } from "../physics/source.ts";
 import { capacityG } from "../physics/target.ts";
@@ -35,6 +35,8 @@ export interface Hypothesis {
   filter: Kalman;
   logWeight: number;
   container: ContainerPrior;
+  /** What it has in common with its branches. */
+  origin: symbol;
   /** Null before the flow, and once it has `ended`. */
   driver: Driver;
   /** `ended`: nothing more arrives, as the source is empty or the container runs over. `stuck`: the scale is. */
@@ -168,6 +170,10 @@ export function flowPriors(setup: Setup): FlowPrior[] {
   ].filter(({ chance }) => chance > 0);
 }
 
+/** The head under which a flow of this law begins, near this tilt. */
+export const onsetHeadDeg = (setup: Setup, { driver }: FlowPrior, tiltDeg: number): number =>
+  breakingHeadDegOf(setup, Math.exp(interpolate((driver as LawCurves).logGPerDeg, tiltDeg)));
+
 /** A hypothesis that nothing has flowed, or with `flow`, that it begins now, at this pose. */
 export function hypothesisOf(
   setup: Setup,
@@ -189,13 +195,14 @@ export function hypothesisOf(
     believe(STATE.flowGPerS, usualGPerS, PERSON.waverShare * usualGPerS);
   } else if (onset) {
     const { flow: { exponent, floodedGPerS, sigma }, pose } = onset;
-    believe(STATE.onsetDeg, pose.tiltDeg - breakingHeadDegOf(setup), breakingHeadDegOf(setup) / 2);
+    const headDeg = onsetHeadDeg(setup, onset.flow, pose.tiltDeg);
+    believe(STATE.onsetDeg, pose.tiltDeg - headDeg, headDeg * Math.hypot(SOURCE.thresholdSigma, sigma / 3));
     believe(STATE.logGPerDeg, 0, sigma);
     // Sizes say less of the lip than of the volume.
     believe(STATE.logReference, 0, Math.hypot(sigma, 2 * SOURCE.knownSigma));
     believe(STATE.exponent, exponent, SOURCE.usualSigma / 2);
     believe(STATE.logFloodedGPerS, Math.log(floodedGPerS), SOURCE.usualSigma);
-    believe(STATE.streamShare, 1, 0);
+    believe(STATE.isWhole, 1, 0);
     believe(STATE.backlashShare, 0.3, 0.4);
   }
   const logWeight = Math.log(container.chance * (onset?.flow.chance ?? 1));
@@ -204,6 +211,7 @@ export function hypothesisOf(
     filter: Kalman.of(state, sigmas),
     logWeight,
     container,
+    origin: Symbol(),
     driver,
     fault: null,
     startLogRatio: 0,
@@ -214,3 +222,8 @@ export function hypothesisOf(
 export const branchOf = (hypothesis: Hypothesis, changes: Partial<Hypothesis>): Hypothesis => (
   { ...hypothesis, filter: hypothesis.filter.copy(), ...changes }
 );
+
+export function logSum(hypotheses: Pick<Hypothesis, "logWeight">[]): number {
+  const most = hypotheses.reduce((most, { logWeight }) => Math.max(most, logWeight), -Infinity);
+  return most + Math.log(hypotheses.reduce((sum, { logWeight }) => sum + (Math.exp(logWeight - most) || 0), 0));
+}

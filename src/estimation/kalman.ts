@@ -80,6 +80,25 @@ export class Kalman {
     return projection;
   }
 
+  /** Corrects by any likelihood of a projection, from its first and second derivatives, each divided by its value. */
+  condition(projection: Projection, first: number, second: number): void {
+    const precision = first ** 2 - second;
+    if (precision) this.update(projection, first / precision, 1 / precision);
+  }
+
+  /** Becomes the normal distribution with the mean and covariance of its mixture with `other`. */
+  mix(other: Kalman, share: number): void {
+    const { state, covariance } = this;
+    const size = state.length;
+    const { stepped: apart } = scratchFor(size);
+    for (let i = 0; i < size; i++) state[i] += share * (apart[i] = other.state[i] - state[i]);
+    for (let row = 0, at = 0; row < size; row++) {
+      for (let i = 0; i < size; i++, at++) {
+        covariance[at] += share * (other.covariance[at] - covariance[at] + (1 - share) * apart[row] * apart[i]);
+      }
+    }
+  }
+
   /** `variance` is the innovation's: the projection's, and the measurement's own. */
   update({ covariance: shared }: Projection, innovation: number, variance: number): void {
     const { state, covariance } = this;

@@ -2,7 +2,7 @@
 import { WIDTH, widthOf } from "../listening/interval.ts";
 import { Sight } from "../listening/sight.ts";
 import type { Reading, Seen, Setup } from "../messages.ts";
-import { clamp, INTERVAL_SIGMAS } from "../numbers.ts";
+import { clamp, INTERVAL_SIGMAS, logOdds } from "../numbers.ts";
 import type { Health } from "../safety/health.ts";
 import { WINDOW_S } from "../units.ts";
 import type { Detection, LevelReading } from "./measurements.ts";
@@ -56,8 +56,6 @@ export class ModelTrack {
     return detection;
   }
 }
-
-const logOdds = (chance: number): number => Math.log(chance / (1 - chance));
 
 /** `counts` is false for a window that is no evidence of the level. */
 function levelOf(

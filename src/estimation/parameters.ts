@@ -8,7 +8,7 @@ export const USUAL_LAWS: Record<string, { mlPerDeg: number; referenceMlPerS: num
   spout: { mlPerDeg: 18, referenceMlPerS: 22, floodedMlPerS: 30 },
   cup: { mlPerDeg: 10, referenceMlPerS: 22 },
   bottle: { mlPerDeg: 25, referenceMlPerS: 60, floodedMlPerS: 80 },
-  pan: { mlPerDeg: 35, referenceMlPerS: 110 },
+  pan: { mlPerDeg: 35, referenceMlPerS: 200 },
 };
 
 export const SOURCE = {
@@ -22,11 +22,15 @@ export const SOURCE = {
   /** How far a law strays while the onset advances by one degree: a usual one as a cylinder's does near 70°. */
   sigmaPerRootDeg: 0.1,
   knownSigmaPerRootDeg: 0.03,
-  /** Surface tension holds back 2 to 4 mm, and parts a stream at about 1 mm. These are about as much tilt. */
-  breakingHeadDeg: 2.3,
-  partingHeadDeg: 0.8,
+  /** Surface tension holds back 2 to 4 mm, and parts a stream at about 1 mm. */
+  breakingHeadMm: 3,
+  partingHeadMm: 1.1,
   /** Well past either head, a stream starts or parts at this rate. Tuned. */
-  switchingPerS: 5,
+  switchingPerS: 12,
+  /** Of either head, as a share of it. */
+  thresholdSigma: 0.27,
+  /** How long a pan's surface lags a tilt back: a quarter of its period of slosh. */
+  surfaceLagS: 0.11,
   /** The share by which a stream wavers, over a second. Tuned. */
   waverShare: 0.04,
   /** A grain slides in bursts, so it wavers this many times as much, and needs the root of that more head. Tuned. */

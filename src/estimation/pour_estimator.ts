@@ -8,15 +8,15 @@ import { capacityG, isLevel } from "../physics/target.ts";
 import type { Health } from "../safety/health.ts";
 import { Masking } from "../safety/masking.ts";
 import { TICK_S, WINDOW_S } from "../units.ts";
-import { Bank, logSum, type Step, STEP_S } from "./bank.ts";
+import { Bank, type Step, STEP_S } from "./bank.ts";
 import { guessedHypothesis } from "./dead_reckoning.ts";
-import { containerOf, diagnose, fillQuantile, freestRival, mixtureOf, roomG } from "./decisions.ts";
+import { containerOf, diagnose, freestRival, mixtureOf, roomOf } from "./decisions.ts";
 import { type Estimator, hasPersonGivenUp, type WindowLevel } from "./estimator.ts";
-import { AS_GOOD_AS_EMPTY_FILL, containerPriors } from "./hypotheses.ts";
+import { AS_GOOD_AS_EMPTY_FILL, containerPriors, logSum } from "./hypotheses.ts";
 import type { Vector } from "./kalman.ts";
 import { ModelTrack } from "./model_track.ts";
 import { PourerTrack } from "./pourer_track.ts";
-import { flowOf, lawOf, type Pose, STATE } from "./process.ts";
+import { flowOf, isLaw, lawOf, type Pose, STATE } from "./process.ts";
 import { ScaleTrack } from "./scale_track.ts";
 
 const TICKS_PER_STEP = Math.round(STEP_S / TICK_S);
@@ -162,13 +162,12 @@ export class PourEstimator implements Estimator {
         isHeard: this.#model.heardWindows * WINDOW_S > 2 * this.setup.lagS.scale,
         isSurelyHeard: this.#model.isSure,
         furtherDeg: this.setup.pourer === "hand" ? Infinity : this.#pourer.tiltDeg - this.#weighedDeg,
+        pose: this.#pourer.pose,
         nowS,
       }),
       freest: freestRival(bank, this.#pourer.pose, this.health.works("scale")),
-      roomG: roomG(bank),
+      ...roomOf(bank),
       logEvidence: logSum(bank.hypotheses),
-      fillLow: fillQuantile(bank, 0.95),
-      fillHigh: fillQuantile(bank, 0.05),
     };
   }
 
@@ -182,7 +181,8 @@ export class PourEstimator implements Estimator {
   #estimated(nowS: number): Estimate {
     const { setup } = this;
     const { leader, leader: { driver } } = this.#bank;
-    const { offsetG, sigmaG, startFill, freest, roomG, condition, ...posterior } = this.#posterior;
+    const posterior = this.#posterior;
+    const { offsetG, sigmaG, startFill, freest, roomG, condition } = posterior;
     const state = this.#stateNow(leader);
     const flowGPerS = flowOf(state, driver, this.#pourer.pose);
     const pouredG = Math.max(0, state[STATE.pouredG] + offsetG);
@@ -201,8 +201,6 @@ export class PourEstimator implements Estimator {
     const estimate: Estimate = {
       type: "estimate",
       atS: nowS,
-      ...this.#levelAt(startFill + pouredG / wholeG, flowGPerS),
-      ...goalOf(setup, { capacityG: wholeG, isWeighed }),
       pouredG,
       pouredSigmaG: sigmaG,
       progressG: pouredG + (isLevel(setup.target) ? startFill * wholeG : 0),
@@ -211,16 +209,17 @@ export class PourEstimator implements Estimator {
       roomG,
       readG: hasScale ? this.#scale.addedG : (this.#model.reading?.fill ?? 0) * wholeG,
       tiltDeg: this.#pourer.tiltDeg,
-      law: freest.driver && freest.driver !== "person"
-        ? lawOf(this.#stateNow(freest), freest.driver, this.#pourer.pose)
-        : null,
-      streamShare: state[STATE.streamShare],
+      law: isLaw(freest.driver) ? lawOf(this.#stateNow(freest), freest.driver, this.#pourer.pose) : null,
+      wholeChance: posterior.wholeChance,
       arm: { lagS: this.#pourer.arm.lagS, offsetDeg: this.#pourer.arm.offsetDeg },
       isSettled,
+      isStartAssumed: this.#scale.startG === null && (!this.health.works("model") || setup.isLevelInaudible === true),
       isHearing: this.#model.isHearing(nowS),
       isStalled: posterior.isStalled ?? false,
       shouldWait: posterior.shouldWait || this.#masking.isSuspected || isOnlyHeard,
       isSourceEmpty: condition === "source-empty" || hasRunDry,
+      ...this.#levelAt(startFill + pouredG / wholeG, flowGPerS),
+      ...goalOf(setup, { capacityG: wholeG, isWeighed }),
     };
     estimate.shouldWait ||= this.#isNearRim(estimate);
     return estimate;

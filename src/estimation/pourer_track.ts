@@ -3,12 +3,14 @@ import type { Cue, Setup } from "../messages.ts";
 import { TICK_S } from "../units.ts";
 import { ArmModel } from "./arm_model.ts";
 import type { Vector } from "./kalman.ts";
-import { PERSON } from "./parameters.ts";
-import { type Driver, flowOf, type Pose, poseAfter, type Process, STATE } from "./process.ts";
+import { PERSON, SOURCE, USUAL_LAWS } from "./parameters.ts";
+import { type Driver, flowOf, lawOf, type Pose, poseAfter, type Process, STATE } from "./process.ts";
 
 const FORECAST_TICKS = 3;
 const FORECAST_STEP_S = FORECAST_TICKS * TICK_S;
 const LONGEST_FORECAST_S = 4;
+/** As a share of a pan. */
+const NARROW = 0.25;
 /** An arm that is told to go to its limit comes to rest within this. */
 const AT_LIMIT_DEG = 3;
 
@@ -45,9 +47,13 @@ export class PourerTrack {
         process.drain(state, driver, this.#personAt(nowS + aheadS), FORECAST_STEP_S);
       }
     } else {
+      // A wide surface lags the arm. A narrow one hardly does, and the fitted law already allows for that much.
+      const width = lawOf(state, driver, this.pose).gPerDeg / USUAL_LAWS.pan.mlPerDeg;
+      if (width > NARROW) process.drain(state, driver, this.pose, SOURCE.surfaceLagS * Math.min(1.5, width - NARROW));
       const nextTiltDeg = this.arm.retreat(this.setup.limits.returnDegPerS, FORECAST_TICKS);
       for (let [pose, aheadS] = [this.pose, 0]; aheadS < LONGEST_FORECAST_S; aheadS += FORECAST_STEP_S) {
         pose = poseAfter(pose, nextTiltDeg());
+        process.switchStream(state, driver, pose);
         if (aheadS > this.arm.lagS && !flowOf(state, driver, pose)) break;
         process.drain(state, driver, pose, FORECAST_STEP_S);
       }

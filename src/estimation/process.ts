@@ -1,7 +1,7 @@
 /** The state of a pour, and how it moves on. */
 import type { Setup } from "../messages.ts";
-import { clamp, interpolate, lerp, sigmoid } from "../numbers.ts";
-import { flowGPerS, type FlowLaw, REFERENCE_HEAD_DEG } from "../physics/flow_law.ts";
+import { clamp, interpolate } from "../numbers.ts";
+import { flowGPerS, type FlowLaw, mmPerDegOf, REFERENCE_HEAD_DEG } from "../physics/flow_law.ts";
 import type { Kalman, Vector } from "./kalman.ts";
 import { CONTENT, MODEL, PERSON, SCALE, SOURCE } from "./parameters.ts";
 
@@ -32,8 +32,8 @@ export const STATE = {
   logFloodedGPerS: 13,
   /** Once nothing more is kept: the grams that each g/s presses on the pan. None if the source is empty. */
   jetS: 14,
-  /** The share of the law's flow that comes: 1 for a whole stream, and 0 for one that surface tension has parted. */
-  streamShare: 15,
+  /** 1 for a whole stream, and 0 for one that surface tension has parted. It has no variance. */
+  isWhole: 15,
   /** The first of the weight on its way to the display, after each of the scale's poles. The last is what it shows. */
   laggedG: 16,
   shownG: 15 + SCALE_POLES,
@@ -49,7 +49,6 @@ const DRAINING_PARTS = partsNamed(
   "exponent",
   "logFloodedGPerS",
   "backlashShare",
-  "streamShare",
   "flowGPerS",
 );
 const SENSING_PARTS = [
@@ -84,6 +83,8 @@ export function poseAfter({ tiltDeg: beforeDeg, slackDeg }: Pose, tiltDeg: numbe
 /** What makes the flow: a source's law, a person, or nothing. */
 export type Driver = LawCurves | "person" | null;
 
+export const isLaw = (driver: Driver): driver is LawCurves => driver !== null && driver !== "person";
+
 const OIL_MM2_PER_S = 70;
 /** Below about this flow a stream breaks into drips. */
 const DRIPPING_G_PER_S = 1;
@@ -106,11 +107,14 @@ export const shownGPerS = (state: Vector): number =>
 const onsetDegOf = (state: Vector, { slackDeg }: Pose): number =>
   state[STATE.onsetDeg] - state[STATE.backlashShare] * slackDeg;
 
+export const HEAD_PARTS: number[] = partsNamed("onsetDeg", "backlashShare");
+export const headDegOf = (state: Vector, pose: Pose): number => pose.tiltDeg - onsetDegOf(state, pose);
+
 export function lawOf(state: Vector, curves: LawCurves, pose: Pose): FlowLaw {
   const onsetDeg = state[STATE.onsetDeg];
   return {
     onsetDeg: onsetDegOf(state, pose),
-    gPerDeg: Math.exp(state[STATE.logGPerDeg] + interpolate(curves.logGPerDeg, onsetDeg)),
+    gPerDeg: gPerDegOf(state, curves),
     referenceGPerS: Math.exp(state[STATE.logReference] + interpolate(curves.logReference, onsetDeg)),
     exponent: state[STATE.exponent],
     floodedGPerS: Math.exp(state[STATE.logFloodedGPerS]) *
@@ -121,31 +125,38 @@ export function lawOf(state: Vector, curves: LawCurves, pose: Pose): FlowLaw {
 export function flowOf(state: Vector, driver: Driver, pose: Pose): number {
   if (!driver) return 0;
   if (driver === "person") return state[STATE.flowGPerS];
-  return state[STATE.streamShare] * flowGPerS(lawOf(state, driver, pose), pose.tiltDeg);
+  return state[STATE.isWhole] * flowGPerS(lawOf(state, driver, pose), pose.tiltDeg);
 }
 
 const roughnessOf = ({ content }: Setup): number => content.reposeDeg ? SOURCE.grainRoughness : 1;
 
 /** The head at which a flow is expected to start. */
-export const breakingHeadDegOf = (setup: Setup): number => SOURCE.breakingHeadDeg * Math.sqrt(roughnessOf(setup));
+export const breakingHeadDegOf = (setup: Setup, gPerDeg: number): number =>
+  SOURCE.breakingHeadMm * Math.sqrt(roughnessOf(setup)) / mmPerDegOf(gPerDeg, setup.content);
+
+const gPerDegOf = (state: Vector, curves: LawCurves): number =>
+  Math.exp(state[STATE.logGPerDeg] + interpolate(curves.logGPerDeg, state[STATE.onsetDeg]));
 
 export class Process {
   readonly #tail: ReturnType<typeof tailOf>;
   readonly #roughness: number;
-  readonly #breakingHeadDeg: number;
 
-  constructor(setup: Setup) {
+  constructor(private readonly setup: Setup) {
     this.#tail = tailOf(setup);
     this.#roughness = roughnessOf(setup);
-    this.#breakingHeadDeg = breakingHeadDegOf(setup);
   }
 
-  /** A stream is a Markov chain of two states. These are the rates at which it starts and parts, under this head. */
-  #switchingPerS(headDeg: number): { starting: number; parting: number } {
-    return {
-      starting: SOURCE.switchingPerS * sigmoid(4 * (headDeg / this.#breakingHeadDeg - 1)),
-      parting: SOURCE.switchingPerS * sigmoid(4 * (1 - headDeg / SOURCE.partingHeadDeg)),
-    };
+  /** The head below which a whole stream parts, or above which a parted one starts. */
+  thresholdDeg(state: Vector, curves: LawCurves): number {
+    const gPerDeg = gPerDegOf(state, curves);
+    return state[STATE.isWhole]
+      ? SOURCE.partingHeadMm / mmPerDegOf(gPerDeg, this.setup.content)
+      : breakingHeadDegOf(this.setup, gPerDeg);
+  }
+
+  /** For a forecast, which no sensor corrects: the stream parts and starts at the very heads that are expected. */
+  switchStream(state: Vector, driver: Driver, pose: Pose): void {
+    if (isLaw(driver)) state[STATE.isWhole] = Number(headDegOf(state, pose) > this.thresholdDeg(state, driver));
   }
 
   /** Lets the source drain for a while. */
@@ -155,14 +166,11 @@ export class Process {
       leavingG = state[STATE.flowGPerS] * durationS;
       state[STATE.flowGPerS] *= Math.exp(-(pose.easingPerS ?? 0) * durationS);
     } else if (driver) {
-      const headDeg = pose.tiltDeg - onsetDegOf(state, pose);
-      const { starting, parting } = this.#switchingPerS(headDeg);
-      const share = state[STATE.streamShare] += durationS *
-        (starting - (starting + parting) * state[STATE.streamShare]);
-      if (headDeg > 0) {
+      const headDeg = headDegOf(state, pose);
+      if (state[STATE.isWhole] && headDeg > 0) {
         const law = lawOf(state, driver, pose);
         // Implicit, as what leaves lowers the head that drives it.
-        const explicitG = share * flowGPerS(law, pose.tiltDeg) * durationS;
+        const explicitG = flowGPerS(law, pose.tiltDeg) * durationS;
         leavingG = explicitG / (1 + explicitG / (law.gPerDeg * headDeg));
         state[STATE.onsetDeg] += leavingG / law.gPerDeg;
       }
@@ -212,8 +220,6 @@ export class Process {
       filter.addNoise(STATE.logReference, variance);
       filter.addNoise(STATE.exponent, variance / 4);
       filter.addNoise(STATE.onsetDeg, variance);
-      const { starting, parting } = this.#switchingPerS(pose.tiltDeg - onsetDegOf(state, pose));
-      filter.addNoise(STATE.streamShare, lerp(starting, parting, state[STATE.streamShare]) * durationS);
     }
   }
 }
@@ -229,5 +235,4 @@ export function keepPossible(state: Vector): void {
   bound(STATE.flowGPerS, 0, Infinity);
   bound(STATE.logScaleLagS, -2.8, 0.8);
   bound(STATE.startFill, 0, 1);
-  bound(STATE.streamShare, 0, 1);
 }

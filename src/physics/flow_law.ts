@@ -1,4 +1,5 @@
 /** How any source pours, near one tilt. The estimator fits it to the pour, and the controller inverts it. */
+import { RADIANS_PER_DEGREE } from "../units.ts";
 import type { Content } from "./contents.ts";
 import { retainedMl, type Source, surfaceMm2, weirFactor } from "./source.ts";
 
@@ -19,6 +20,9 @@ export const REFERENCE_HEAD_DEG = 5;
 /** More than any pour asks for, so it stands for a mouth that never floods. */
 export const OPEN_ML_PER_S = 400;
 
+/** A surface's area over the square of its centre's distance from the lip: π when upright, and less at a tilt. */
+const AREA_PER_SQUARED_LEVER = 2.6;
+
 export function flowGPerS({ onsetDeg, referenceGPerS, exponent, floodedGPerS }: FlowLaw, tiltDeg: number): number {
   if (tiltDeg <= onsetDeg) return 0;
   const freeGPerS = referenceGPerS * ((tiltDeg - onsetDeg) / REFERENCE_HEAD_DEG) ** exponent;
@@ -30,6 +34,13 @@ export function headForFlowDeg({ referenceGPerS, exponent, floodedGPerS }: FlowL
   const freeGPerS = wantedGPerS / Math.sqrt(Math.max(0, 1 - (wantedGPerS / floodedGPerS) ** 2));
   return REFERENCE_HEAD_DEG * (freeGPerS / referenceGPerS) ** (1 / exponent);
 }
+
+/**
+ * How far the surface rises over the lip for a degree of tilt. That times the surface's area is the volume that a degree
+ * lets out, so in sources of like proportions it goes as the cube root of that volume.
+ */
+export const mmPerDegOf = (gPerDeg: number, { densityGPerMl }: Content): number =>
+  Math.cbrt(1000 * gPerDeg / densityGPerMl * RADIANS_PER_DEGREE ** 2 / AREA_PER_SQUARED_LEVER);
 
 /** For a thin content in an open cylinder. */
 export function cylinderLaw(source: Source, { densityGPerMl, reposeDeg }: Content, onsetDeg: number): FlowLaw {

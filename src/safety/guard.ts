@@ -62,7 +62,8 @@ export class Guard {
 
   /** A pour is heard, and the scale should show it. */
   expectWeight(heardS: number): void {
-    this.#onlyHeardS += heardS;
+    // The last drips, and the motors of a return, still sound like a pour.
+    if (this.#furthestDeg - this.#tiltDeg < 3 * TILTED_BACK_DEG) this.#onlyHeardS += heardS;
   }
 
   weigh(weightG: number, atS: number): void {

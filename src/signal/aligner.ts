@@ -69,7 +69,8 @@ export class Aligner {
 
   #skip(count: number, aligned: Aligned[]): void {
     this.#missingSamples += count;
-    this.#add(new Float32Array(count), aligned);
+    if (this.hasMicrophone) aligned.push({ type: "heard", samples: new Float32Array(count) });
+    this.#advance(count, aligned);
   }
 
   #add(samples: Float32Array, aligned: Aligned[]): void {
@@ -81,7 +82,11 @@ export class Aligner {
       if (power > CLIPPED ** 2) this.#clippedSamples++;
     }
     this.#energy = energy;
-    this.#filled += samples.length;
+    this.#advance(samples.length, aligned);
+  }
+
+  #advance(count: number, aligned: Aligned[]): void {
+    this.#filled += count;
     if (this.#filled < WINDOW_SAMPLES) return;
     aligned.push({
       type: "window",
