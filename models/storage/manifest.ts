@@ -77,8 +77,9 @@ function checked<Value>(schema: z.ZodType<Value>, json: unknown): Value {
   return data;
 }
 
-const hasSameEntries = (a: object, b: object): boolean =>
-  JSON.stringify(Object.entries(a).sort()) === JSON.stringify(Object.entries(b).sort());
+const entriesText = (object: object): string =>
+  Object.entries(object).map((entry) => JSON.stringify(entry)).sort().join();
+const hasSameEntries = (a: object, b: object): boolean => entriesText(a) === entriesText(b);
 
 /** Reads the text of a `model.json` of any format so far. */
 export function parseManifest(text: string): Manifest {

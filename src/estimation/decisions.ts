@@ -66,7 +66,10 @@ export function diagnose(
 ): Diagnosis {
   const { hypotheses, leader: { filter: { state }, knockedAtS } } = bank;
   if (knockedAtS !== null && weighedG !== null) {
-    return { condition: nowS - knockedAtS > SCALE.longestKnockS ? "scale-disturbed" : null, shouldWait: true };
+    // A robot holds off until the knock is over. A person cannot be made to, so must stop if the container is lifted.
+    const isLifted = setup.pourer === "hand" && weighedG < -SCALE.knockG / 5;
+    const isDisturbed = isLifted || nowS - knockedAtS > SCALE.longestKnockS;
+    return { condition: isDisturbed ? "scale-disturbed" : null, shouldWait: true };
   }
   const total = logSum(hypotheses);
   const [ended, stuck] = ["ended", "stuck"].map((fault) => hypotheses.find((each) => each.fault === fault));

@@ -8,12 +8,14 @@ import { INTERVAL_SIGMAS } from "../numbers.ts";
 import { headspaceMm } from "../physics/container.ts";
 import { capacityG } from "../physics/target.ts";
 import type { Health } from "../safety/health.ts";
+import { Masking } from "../safety/masking.ts";
 import { WINDOW_S } from "../units.ts";
 import { type Estimator, hasPersonGivenUp, UNSTEERED, type WindowLevel } from "./estimator.ts";
 
 export class ListeningEstimator implements Estimator {
   readonly #listener: Listener;
   readonly #goal: ReturnType<typeof goalOf>;
+  readonly #masking = new Masking("hand");
   #heard: HeardLevel;
   #isFull = false;
   #heardAtS: number | null = null;
@@ -38,6 +40,12 @@ export class ListeningEstimator implements Estimator {
     if (cue !== "stop") return;
     this.#toldToStopAtS = nowS;
     this.#comingFill = this.#heard.fillPerS * this.setup.armLagS;
+  }
+
+  loudness(levelDb: number): void {
+    if (this.#startedAtS === Infinity) return this.#masking.learnQuiet(levelDb);
+    this.#masking.hear(levelDb, { isFlowing: this.#heard.pouring || this.#toldToStopAtS < Infinity, isArmStill: true });
+    if (this.#masking.isCertain) this.health.raise("too-loud");
   }
 
   hear(reading: Reading, endS: number): void {

@@ -30,7 +30,7 @@ export class PourEstimator implements Estimator {
   readonly #pourer: PourerTrack;
   readonly #scale: ScaleTrack;
   readonly #model: ModelTrack;
-  readonly #masking = new Masking();
+  readonly #masking: Masking;
   readonly #fallS: number;
   #bank: Bank;
   #startedAtS = Infinity;
@@ -46,6 +46,7 @@ export class PourEstimator implements Estimator {
 
   constructor(private readonly setup: Setup, private readonly health: Health) {
     this.#pourer = new PourerTrack(setup);
+    this.#masking = new Masking(setup.pourer);
     this.#scale = new ScaleTrack(setup);
     this.#fallS = fallTimeS(setup.gapMm + headspaceMm(setup.container, 0.3));
     this.#model = new ModelTrack(setup, health, this.#fallS);

@@ -51,10 +51,8 @@ const DRAINING_PARTS = partsNamed(
   "backlashShare",
   "flowGPerS",
 );
-const SENSING_PARTS = [
-  ...partsNamed("pouredG", "logScaleLagS", "audioBias", "visionBias"),
-  ...Array.from({ length: SCALE_POLES }, (_, pole) => STATE.laggedG + pole),
-];
+const AMOUNT_PARTS = [STATE.pouredG, ...Array.from({ length: SCALE_POLES }, (_, pole) => STATE.laggedG + pole)];
+const SENSING_PARTS = [...AMOUNT_PARTS, ...partsNamed("logScaleLagS", "audioBias", "visionBias")];
 /** What `fillOf` depends on. */
 export const FILL_PARTS: number[] = partsNamed("pouredG", "startFill", "logCapacityG");
 
@@ -227,6 +225,8 @@ export class Process {
 /** A wild reading must not leave a state that no source or scale could have. */
 export function keepPossible(state: Vector): void {
   const bound = (part: number, least: number, most: number): number => state[part] = clamp(state[part], least, most);
+  // Nothing flows back, so a container that is lifted off must not pass for a flow. A zero may be a little off.
+  for (const part of AMOUNT_PARTS) bound(part, -SCALE.holdG, Infinity);
   bound(STATE.logGPerDeg, -3, 2.5);
   bound(STATE.logReference, -3.5, 2.5);
   bound(STATE.exponent, 1, 4);

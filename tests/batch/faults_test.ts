@@ -93,6 +93,35 @@ Deno.test("by ear alone, noise that passes for the first flow is found out when 
   assert.match(ending.reason, /pass for one/);
 });
 
+Deno.test("a person who pours by ear is told to stop when a noise drowns the pour", async () => {
+  const reports = await onFreshSeeds(
+    20,
+    (seed) => measured({ seed, to: "70%", pourer: "hand", sensors: ["mic"], fault: { kind: "loud-noise", atS: 1 } }),
+  );
+  assertRare(reports.filter(({ spilled_g }) => spilled_g), 20, 0.02, "it ran over");
+  assert.ok(reports.some(({ reason }) => /would drown a pour/.test(reason)));
+});
+
+Deno.test("a container that is lifted off the scale before the flow is never poured at", async () => {
+  const reports = await onFreshSeeds(
+    30,
+    (seed) =>
+      measured({ seed, to: "60%", scale: "kitchen", hideWeight: true, fault: { kind: "cup-removed", atS: 0.2 } }),
+  );
+  assertRare(
+    reports.filter(({ poured_g, reason }) => poured_g || !/weight jumped/.test(reason)),
+    30,
+    0.01,
+    "it poured",
+  );
+});
+
+Deno.test("syrup is poured gently into a large container that may be part full, as nothing can tell", async () => {
+  const options = { to: "1200g", container: "any", content: "syrup", source: "jug", startFill: 0.6, hideWeight: true };
+  const reports = await onFreshSeeds(10, (seed) => measured({ seed, ...options, sensors: ["scale"] }));
+  assertRare(reports.filter(({ spilled_g }) => spilled_g > 300), 10, 0.03, "it poured on");
+});
+
 Deno.test("a knock on the scale, at any time, is ridden out or named, and never counted as poured", async () => {
   const wrong = (await campaign(40, "scale-bump")).filter(({ report: { outcome, poured_g, target_g, tolerance_g } }) =>
     outcome === "reached" && Math.abs(poured_g - target_g) > 2 * tolerance_g

@@ -1,7 +1,10 @@
 import assert from "node:assert/strict";
 import { Bank, STEP_S } from "../../src/estimation/bank.ts";
-import { containerPriors, flowPriors, hypothesisOf } from "../../src/estimation/hypotheses.ts";
+import { containerPriors, flowPriors, hypothesisOf, logSum } from "../../src/estimation/hypotheses.ts";
+import { Kalman } from "../../src/estimation/kalman.ts";
 import { flowOf, Process, STATE } from "../../src/estimation/process.ts";
+import { switchStreams } from "../../src/estimation/stream.ts";
+import { cylinderLaw, mmPerDegOf } from "../../src/physics/flow_law.ts";
 import { assertNear } from "../support/checks.ts";
 import { trial } from "../support/trials.ts";
 
@@ -10,15 +13,50 @@ const [SPOUT, CUP, BOTTLE] = flowPriors(setup);
 const at = (tiltDeg) => ({ tiltDeg, slackDeg: 0 });
 const begun = (flow) => hypothesisOf(setup, containerPriors(setup, null)[0], { flow, pose: at(40) });
 
+/** The chance that a cup's stream is whole after half a second under each of these heads in turn. */
+function wholeChances(headsDeg) {
+  let states = [begun(CUP)];
+  const [{ filter }] = states;
+  const onsetDeg = filter.state[STATE.onsetDeg];
+  const known = filter.project([STATE.onsetDeg], (state) => state[STATE.onsetDeg]);
+  filter.update(known, 0, 1.001 * known.variance);
+  const before = logSum(states);
+  return headsDeg.map((headDeg) => {
+    for (let step = 0; step < 10; step++) {
+      states = switchStreams(states, new Process(setup), at(onsetDeg + headDeg), STEP_S);
+    }
+    assertNear(logSum(states), before, 0.01);
+    return Math.exp(logSum(states.filter(({ filter }) => filter.state[STATE.isWhole])) - before);
+  });
+}
+
 Deno.test("a stream parts under a small head, and starts again only under a greater one than kept it going", () => {
-  const { filter: { state }, driver } = begun(CUP);
-  const process = new Process(setup);
-  const shareAfter = (headDeg) => {
-    for (let step = 0; step < 10; step++) process.drain(state, driver, at(state[STATE.onsetDeg] + headDeg), STEP_S);
-    return state[STATE.streamShare];
-  };
-  const [whole, parted, stillParted, restarted] = [1.4, 0, 1.4, 4].map(shareAfter);
-  assert.ok(whole > 0.8 && parted < 0.15 && stillParted < 0.4 && restarted > 0.9, `${[whole, parted, stillParted]}`);
+  const chances = wholeChances([1.7, 0, 1.7, 4]);
+  const [whole, parted, stillParted, restarted] = chances;
+  assert.ok(whole > 0.8 && parted < 0.05 && stillParted < 0.4 && restarted > 0.9, `${chances}`);
+});
+
+Deno.test("a stream that parts tells that its onset was steeper than was thought, and one that holds, less steep", () => {
+  const hypothesis = begun(CUP);
+  const onsetDeg = hypothesis.filter.state[STATE.onsetDeg];
+  const states = switchStreams([hypothesis], new Process(setup), at(onsetDeg + 1.5), STEP_S);
+  const shiftsDeg = Object.fromEntries(
+    states.map(({ filter: { state } }) => [state[STATE.isWhole], state[STATE.onsetDeg] - onsetDeg]),
+  );
+  assert.ok(shiftsDeg[0] > 0.3 && shiftsDeg[1] < -0.05, JSON.stringify(shiftsDeg));
+});
+
+Deno.test("two filters mix into one with their mixture's mean and variance", () => {
+  const filter = Kalman.of([0], [1]);
+  filter.mix(Kalman.of([4], [3]), 0.25);
+  assert.deepEqual([filter.state[0], filter.varianceOf(0)], [1, 0.75 * (1 + 1) + 0.25 * (9 + 9)]);
+});
+
+Deno.test("a degree of tilt raises a cylinder's surface over its lip by about as much as its geometry says", () => {
+  for (const diameterMm of [70, 160]) {
+    const { gPerDeg } = cylinderLaw({ diameterMm, heightMm: 2 * diameterMm }, setup.content, 30);
+    assertNear(mmPerDegOf(gPerDeg, setup.content) / (diameterMm / 2 / Math.cos(Math.PI / 6) * Math.PI / 180), 1, 0.1);
+  }
 });
 
 Deno.test("once flooded, a spout gives twice the flow for four times the head, and a bottle gives no more", () => {

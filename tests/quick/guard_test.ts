@@ -39,6 +39,10 @@ const CLAIMS = {
     assert.deepEqual([1.75, -1.75].map((weightG) => after(Kind, heard(weightG, 9), 2)), [null, null]);
     assert.equal(after(Kind, [["expectWeight", 9]], 2), null);
   },
+  "does not take the sound of a return for a pour": (Kind) => {
+    const returning = (tiltDeg) => [["tilt", 50], ["tilt", tiltDeg], ["expectWeight", 9], ["weigh", 0, 1]];
+    assert.deepEqual([35, 35.5].map((tiltDeg) => after(Kind, returning(tiltDeg), 2)), [null, "not-weighed"]);
+  },
   "watches a top-up like a first pour": (Kind) => {
     assert.equal(after(Kind, [["weigh", 150, 9], ["stop", 10], ["resume"], ["weigh", 201, 12]], 12), "too-much");
   },

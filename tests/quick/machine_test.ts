@@ -8,6 +8,7 @@ const PLAN = { rule: "predict", pourer: "robot", speaksInShares: false, mostTopU
 const estimate = (progressG, more = {}) => ({
   type: "estimate",
   progressG,
+  pouredSigmaG: 0,
   flowGPerS: 10,
   capacityG: 3000 / 7,
   targetG: 150,

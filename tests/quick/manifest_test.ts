@@ -56,6 +56,12 @@ Deno.test("a psnn-r of other bands, layers, outputs and parts is built from its 
     assert.deepEqual([fill, details.baseMm, model.hasVision, model.spectrogram.bands], [0.25, undefined, false, 30]);
   }));
 
+Deno.test("a manifest whose settings hold an object that cannot become text is refused", () => {
+  const json = JSON.parse(PSNN_R);
+  json.spectrogram.frameSamples = [{ toString: 0 }];
+  assert.throws(() => parseManifest(JSON.stringify(json)), UnusableModelError);
+});
+
 Deno.test("a manifest with any one value changed is read or refused, and never crashes its reader", () => {
   const { network, weightsSha256 } = parseManifest(PSNN_R);
   const texts = [PSNN_R, PSNN_A, manifestText(network, weightsSha256, {})];
