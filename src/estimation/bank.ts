@@ -38,6 +38,9 @@ const HELD_READY = 3;
 /** Onsets and laws that have not been told apart by then never will be, and the best few stand for them all. */
 const [YOUNG_STEPS, MOST_YOUNG, MOST_OLD] = [30, 20, 3];
 
+/** An unlikely container needs only to keep up with the pour. */
+const MOST_UNLIKELY = 2;
+
 const heaviestFirst = (a: Hypothesis, b: Hypothesis): number => b.logWeight - a.logWeight;
 
 export class Bank {
@@ -191,7 +194,7 @@ export class Bank {
 
   #prune(): void {
     const healthyLogWeight = logSum(this.healthy);
-    const most = this.#stepsSinceOnset < YOUNG_STEPS ? MOST_YOUNG : MOST_OLD;
+    const isYoung = this.#stepsSinceOnset < YOUNG_STEPS;
     const groups = Map.groupBy(
       this.hypotheses.sort(heaviestFirst).filter(({ logWeight }) => !(logWeight < healthyLogWeight - HOPELESS)),
       ({ container, driver, fault, knockedAtS }) =>
@@ -199,6 +202,8 @@ export class Bank {
     );
     const kinds = [...groups.values()].map((kind) => {
       const [best] = kind;
+      const isUnlikely = best.container !== this.leader.container && logSum(kind) < healthyLogWeight - HELD_READY;
+      const most = isUnlikely ? MOST_UNLIKELY : isYoung ? MOST_YOUNG : MOST_OLD;
       // A flow is kept or dropped with both states of its stream.
       const flows = [...Map.groupBy(kind, ({ origin }) => origin).values()];
       // A steady tilt cannot tell a small source from a flooded one, nor can the ear. So the best of each law stays.
