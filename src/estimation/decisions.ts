@@ -4,6 +4,7 @@ import type { Estimate, Setup } from "../messages.ts";
 import { bisect, clamp, logOdds, NORMAL_SLOPE, sigmoid } from "../numbers.ts";
 import type { Condition } from "../safety/conditions.ts";
 import type { Bank } from "./bank.ts";
+import type { Kalman } from "./kalman.ts";
 import { DECISIONS, SCALE, SOURCE, USUAL_LAWS } from "./parameters.ts";
 import { type ContainerPrior, type Hypothesis, logSum } from "./hypotheses.ts";
 import { headForFlowDeg } from "../physics/flow_law.ts";
@@ -101,7 +102,7 @@ export function diagnose(
   };
 }
 
-/** The posterior means of the container's capacity and start, or what was told of them if that is likelier than not. */
+/** The capacity and start that give the fill's posterior mean, or what was told of them if that is likelier than not. */
 export function containerOf(
   { healthy, leader }: Bank,
 ): Pick<ContainerPrior, "capacityG" | "startFill" | "isEstimated"> {
@@ -112,9 +113,12 @@ export function containerOf(
   );
   if (!estimated.length || logSum(told) > logSum(estimated)) return told[0].container;
   const total = logSum(estimated);
-  const meanOf = (part: number): number =>
-    estimated.reduce((sum, { filter, logWeight }) => sum + Math.exp(logWeight - total) * filter.state[part], 0);
-  return { capacityG: Math.exp(meanOf(STATE.logCapacityG)), startFill: meanOf(STATE.startFill), isEstimated: true };
+  const meanOf = (of: (filter: Kalman) => number): number =>
+    estimated.reduce((sum, { filter, logWeight }) => sum + Math.exp(logWeight - total) * of(filter), 0);
+  const fillPerG = meanOf((filter) =>
+    Math.exp(filter.varianceOf(STATE.logCapacityG) / 2 - filter.state[STATE.logCapacityG])
+  );
+  return { capacityG: 1 / fillPerG, startFill: meanOf(({ state }) => state[STATE.startFill]), isEstimated: true };
 }
 
 /** Over the leader's rivals: the final amount's mean, less the leader's own, and its standard deviation. */

@@ -52,9 +52,13 @@ export interface Hypothesis {
 /** `startG` is what the scale says that the container holds, if its empty weight is known. */
 export function containerPriors(setup: Setup, startG: number | null): ContainerPrior[] {
   const { isContainerKnown, container, content, model } = setup;
-  const { describedSigma, slipChance, smallestMl, largestMl, capacitySigma, startSigmaFill } = CONTAINER;
+  const { describedSigma, slipChance, smallestMl, largestMl } = CONTAINER;
   const usualCapacitiesMl = [0, 1, 2, 3].map((step) => smallestMl * (largestMl / smallestMl) ** (step / 3));
   const startFills = [1 / 3, 2 / 3];
+  // Each shares the gaps with its neighbours, as a triangular distribution would.
+  const [capacitySigma, startSigmaFill] = [Math.log(largestMl / smallestMl) / 3, 1 / 3].map((gap) =>
+    gap / Math.sqrt(6)
+  );
   const describedG = capacityG(container, content);
   const start = { startFill: Math.min(1, (startG ?? 0) / describedG), startSigmaFill: 0 };
   const described = { ...start, chance: 1, capacityG: describedG, capacitySigma: describedSigma, isEstimated: false };

@@ -29,8 +29,6 @@ export const SOURCE = {
   switchingPerS: 12,
   /** Of either head, as a share of it. */
   thresholdSigma: 0.27,
-  /** How long a pan's surface lags a tilt back: a quarter of its period of slosh. */
-  surfaceLagS: 0.11,
   /** The share by which a stream wavers, over a second. Tuned. */
   waverShare: 0.04,
   /** A grain slides in bursts, so it wavers this many times as much, and needs the root of that more head. Tuned. */
@@ -99,14 +97,13 @@ export const CONTAINER = {
   describedSigma: 0.01,
   /** That its sizes, or its empty weight, are a slip. */
   slipChance: 0.003,
-  /** An unknown capacity is one of four, each with `capacitySigma`, from an espresso cup's to a jug's. */
+  /** An unknown capacity is near one of four, from an espresso cup's to a jug's. */
   smallestMl: 60,
   largestMl: 1500,
-  capacitySigma: 0.45,
+  /** How far the belief in it may stray while the amount grows by a factor of e. Tuned. */
+  forgettingSigma: 0.35,
   /** That it is not empty, if no scale can tell. */
   notEmptyChance: 0.2,
-  /** One that is not empty is a third or two thirds full, give or take this. */
-  startSigmaFill: 0.13,
 };
 
 export const DECISIONS = {

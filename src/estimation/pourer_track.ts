@@ -1,16 +1,15 @@
 /** What the robot or the person has been told and is doing, and what would still leave if they were told to stop. */
 import type { Cue, Setup } from "../messages.ts";
+import { mmPerDegOf, surfaceLagS } from "../physics/flow_law.ts";
 import { TICK_S } from "../units.ts";
 import { ArmModel } from "./arm_model.ts";
 import type { Vector } from "./kalman.ts";
-import { PERSON, SOURCE, USUAL_LAWS } from "./parameters.ts";
+import { PERSON, USUAL_LAWS } from "./parameters.ts";
 import { type Driver, flowOf, lawOf, type Pose, poseAfter, type Process, STATE } from "./process.ts";
 
 const FORECAST_TICKS = 3;
 const FORECAST_STEP_S = FORECAST_TICKS * TICK_S;
 const LONGEST_FORECAST_S = 4;
-/** As a share of a pan. */
-const NARROW = 0.25;
 /** An arm that is told to go to its limit comes to rest within this. */
 const AT_LIMIT_DEG = 3;
 
@@ -47,9 +46,14 @@ export class PourerTrack {
         process.drain(state, driver, this.#personAt(nowS + aheadS), FORECAST_STEP_S);
       }
     } else {
-      // A wide surface lags the arm. A narrow one hardly does, and the fitted law already allows for that much.
-      const width = lawOf(state, driver, this.pose).gPerDeg / USUAL_LAWS.pan.mlPerDeg;
-      if (width > NARROW) process.drain(state, driver, this.pose, SOURCE.surfaceLagS * Math.min(1.5, width - NARROW));
+      // A surface lags the return. That counts in full for a pan, and by tuning, not at all for a cup.
+      const { gPerDeg } = lawOf(state, driver, this.pose);
+      const lagS = surfaceLagS(mmPerDegOf(gPerDeg, this.setup.content));
+      const share = Math.min(
+        1,
+        (gPerDeg - USUAL_LAWS.cup.mlPerDeg) / (USUAL_LAWS.pan.mlPerDeg - USUAL_LAWS.cup.mlPerDeg),
+      );
+      if (share > 0) process.drain(state, driver, this.pose, share * lagS);
       const nextTiltDeg = this.arm.retreat(this.setup.limits.returnDegPerS, FORECAST_TICKS);
       for (let [pose, aheadS] = [this.pose, 0]; aheadS < LONGEST_FORECAST_S; aheadS += FORECAST_STEP_S) {
         pose = poseAfter(pose, nextTiltDeg());

@@ -3,7 +3,7 @@ import type { Setup } from "../messages.ts";
 import { clamp, interpolate } from "../numbers.ts";
 import { flowGPerS, type FlowLaw, mmPerDegOf, REFERENCE_HEAD_DEG } from "../physics/flow_law.ts";
 import type { Kalman, Vector } from "./kalman.ts";
-import { CONTENT, MODEL, PERSON, SCALE, SOURCE } from "./parameters.ts";
+import { CONTAINER, CONTENT, MODEL, PERSON, SCALE, SOURCE } from "./parameters.ts";
 
 /** Equal poles, which together stand for any mixture of delay and smoothing. */
 export const SCALE_POLES = 4;
@@ -86,6 +86,7 @@ export const isLaw = (driver: Driver): driver is LawCurves => driver !== null &&
 const OIL_MM2_PER_S = 70;
 /** Below about this flow a stream breaks into drips. */
 const DRIPPING_G_PER_S = 1;
+const FIRST_DROPS_G = 5;
 
 /** What drips after the flow: as earlier pours showed, or else by the viscosity. */
 export function tailOf({ content, learned }: Pick<Setup, "content" | "learned">): { tailG: number; tailS: number } {
@@ -208,6 +209,11 @@ export class Process {
     const dripGPerS = Math.max(0, beforeTailG - state[STATE.tailG]) / durationS;
     const waverGPerS = Math.hypot(this.#roughness * SOURCE.waverShare * flow, dripGPerS, SCALE.noiseG);
     filter.addNoise(STATE.pouredG, waverGPerS ** 2 * durationS);
+    // A model's level already rests on all that it has heard, so its early guesses must not pin an unknown capacity.
+    if (filter.varianceOf(STATE.logCapacityG) > (2 * CONTAINER.describedSigma) ** 2) {
+      const logGrowth = flow * durationS / (Math.abs(state[STATE.pouredG]) + FIRST_DROPS_G);
+      filter.addNoise(STATE.logCapacityG, CONTAINER.forgettingSigma ** 2 * logGrowth);
+    }
     if (driver === "person") {
       const usualGPerS = Math.exp(state[STATE.logCapacityG]) / PERSON.usualPourS;
       filter.addNoise(STATE.flowGPerS, (PERSON.waverShare * (flow + usualGPerS) / 2) ** 2 * durationS);

@@ -1,5 +1,5 @@
 /** How any source pours, near one tilt. The estimator fits it to the pour, and the controller inverts it. */
-import { RADIANS_PER_DEGREE } from "../units.ts";
+import { GRAVITY_MM_PER_S2, RADIANS_PER_DEGREE } from "../units.ts";
 import type { Content } from "./contents.ts";
 import { retainedMl, type Source, surfaceMm2, weirFactor } from "./source.ts";
 
@@ -41,6 +41,10 @@ export function headForFlowDeg({ referenceGPerS, exponent, floodedGPerS }: FlowL
  */
 export const mmPerDegOf = (gPerDeg: number, { densityGPerMl }: Content): number =>
   Math.cbrt(1000 * gPerDeg / densityGPerMl * RADIANS_PER_DEGREE ** 2 / AREA_PER_SQUARED_LEVER);
+
+/** How long a surface lags a change in the arm's speed: a quarter of its period of slosh. */
+export const surfaceLagS = (mmPerDeg: number): number =>
+  Math.PI / 2 * Math.sqrt(mmPerDeg / RADIANS_PER_DEGREE / (1.84 * GRAVITY_MM_PER_S2));
 
 /** For a thin content in an open cylinder. */
 export function cylinderLaw(source: Source, { densityGPerMl, reposeDeg }: Content, onsetDeg: number): FlowLaw {
