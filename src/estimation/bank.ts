@@ -8,11 +8,12 @@ import {
   type Hypothesis,
   hypothesisOf,
   logSum,
+  setLogSum,
   thinnessOf,
 } from "./hypotheses.ts";
 import { detect, type Detection, type LevelReading, readLevel, weigh, type Weighing } from "./measurements.ts";
 import { HAZARDS_PER_S, MODEL, SCALE } from "./parameters.ts";
-import { flowOf, type Pose, Process, shownGPerS, STATE } from "./process.ts";
+import { flowOf, isLaw, type Pose, Process, shownGPerS, STATE } from "./process.ts";
 import { hasBothStates, switchStreams } from "./stream.ts";
 
 export const STEP_S = 0.05;
@@ -112,13 +113,7 @@ export class Bank {
   }
 
   #corrected(hypotheses: Hypothesis[], { atS, pose, weighings, detections, levels }: Step): Hypothesis[] {
-    for (const weighing of weighings) {
-      hypotheses = hypotheses.flatMap((hypothesis) => {
-        const { gain, knocked } = weigh(hypothesis, weighing, atS);
-        if (hypothesis === this.leader) this.gains.scale = gain;
-        return knocked ? [hypothesis, knocked] : [hypothesis];
-      });
-    }
+    for (const weighing of weighings) hypotheses = this.#weighed(hypotheses, weighing, atS);
     // What is heard now left the lip a while ago.
     const heardPose = this.#history.findLast(({ step }) => step.atS < atS - 0.25)?.step.pose ?? pose;
     for (const detection of detections) {
@@ -136,9 +131,25 @@ export class Bank {
         if (hypothesis === this.leader) this.gains[level.by] = gain;
       }
     }
-    const change = before - logSum(flowing);
-    for (const hypothesis of flowing) hypothesis.logWeight += change;
+    setLogSum(flowing, before);
     return hypotheses;
+  }
+
+  /** A weight says which of a robot's flows is right. That one container's filters fit it better is only luck. */
+  #weighed(hypotheses: Hypothesis[], weighing: Weighing, nowS: number): Hypothesis[] {
+    const flowing = (all: Hypothesis[]): Hypothesis[] => all.filter(({ driver, fault }) => isLaw(driver) && !fault);
+    const byContainer = (all: Hypothesis[]): Map<ContainerPrior, Hypothesis[]> =>
+      Map.groupBy(flowing(all), ({ container }) => container);
+    const before = new Map([...byContainer(hypotheses)].map(([container, some]) => [container, logSum(some)]));
+    const totalBefore = logSum(flowing(hypotheses));
+    const weighed = hypotheses.flatMap((hypothesis) => {
+      const { gain, knocked } = weigh(hypothesis, weighing, nowS);
+      if (hypothesis === this.leader) this.gains.scale = gain;
+      return knocked ? [hypothesis, knocked] : [hypothesis];
+    });
+    const logLikelihood = logSum(flowing(weighed)) - totalBefore;
+    for (const [container, some] of byContainer(weighed)) setLogSum(some, before.get(container)! + logLikelihood);
+    return weighed;
   }
 
   /** Each fault may begin at any step. Only its likeliest beginning is kept, with the weight of them all. */
@@ -220,8 +231,7 @@ export class Bank {
         const lift = Math.max(0, best.logWeight - HELD_READY - states[0].logWeight);
         for (const hypothesis of states) hypothesis.logWeight += lift;
       }
-      const lost = logWeight - logSum(kept);
-      for (const hypothesis of kept) hypothesis.logWeight += lost;
+      setLogSum(kept, logWeight);
       // A fault that has not been acted on must not be so sure that nothing can undo it.
       if (best.fault) best.logWeight = Math.min(best.logWeight, healthyLogWeight + OUTRANKED);
       return kept;

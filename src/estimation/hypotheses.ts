@@ -231,3 +231,9 @@ export function logSum(hypotheses: Pick<Hypothesis, "logWeight">[]): number {
   const most = hypotheses.reduce((most, { logWeight }) => Math.max(most, logWeight), -Infinity);
   return most + Math.log(hypotheses.reduce((sum, { logWeight }) => sum + (Math.exp(logWeight - most) || 0), 0));
 }
+
+/** Scales their weights, all alike, to this total. */
+export function setLogSum(hypotheses: Hypothesis[], logWeight: number): void {
+  const change = logWeight - logSum(hypotheses);
+  for (const hypothesis of hypotheses) hypothesis.logWeight += change;
+}

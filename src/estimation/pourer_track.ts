@@ -46,14 +46,14 @@ export class PourerTrack {
         process.drain(state, driver, this.#personAt(nowS + aheadS), FORECAST_STEP_S);
       }
     } else {
-      // A surface lags the return. That counts in full for a pan, and by tuning, not at all for a cup.
+      // A thin liquid's surface lags the return. That counts in full for a pan, and by tuning, not at all for a cup.
       const { gPerDeg } = lawOf(state, driver, this.pose);
       const lagS = surfaceLagS(mmPerDegOf(gPerDeg, this.setup.content));
       const share = Math.min(
         1,
         (gPerDeg - USUAL_LAWS.cup.mlPerDeg) / (USUAL_LAWS.pan.mlPerDeg - USUAL_LAWS.cup.mlPerDeg),
       );
-      if (share > 0) process.drain(state, driver, this.pose, share * lagS);
+      if (share > 0 && !this.setup.content.viscosityMm2PerS) process.drain(state, driver, this.pose, share * lagS);
       const nextTiltDeg = this.arm.retreat(this.setup.limits.returnDegPerS, FORECAST_TICKS);
       for (let [pose, aheadS] = [this.pose, 0]; aheadS < LONGEST_FORECAST_S; aheadS += FORECAST_STEP_S) {
         pose = poseAfter(pose, nextTiltDeg());
