@@ -50,6 +50,7 @@ const STEADY_FILL_PER_S = 1 / 12;
 export class Controller {
   readonly #hasScale: boolean;
   #tiltDeg = 0;
+  #furthestDeg = 0;
   #waitFromDeg = 0;
 
   constructor(private readonly setup: Setup) {
@@ -60,7 +61,9 @@ export class Controller {
     const { forwardDegPerS, returnDegPerS, maxTiltDeg } = this.setup.limits;
     const wantedDeg = clamp(this.#wantedDeg(mode, estimate), 0, maxTiltDeg);
     const degPerS = wantedDeg > this.#tiltDeg ? forwardDegPerS : returnDegPerS;
-    return this.#tiltDeg = approach(this.#tiltDeg, wantedDeg, degPerS * TICK_S);
+    this.#tiltDeg = approach(this.#tiltDeg, wantedDeg, degPerS * TICK_S);
+    this.#furthestDeg = Math.max(this.#furthestDeg, this.#tiltDeg);
+    return this.#tiltDeg;
   }
 
   #wantedDeg(mode: Mode, estimate: Estimate): number {
@@ -70,11 +73,16 @@ export class Controller {
       return Math.min(this.#waitFromDeg, (law?.onsetDeg ?? Infinity) + STEERING.waitingDeg / 2) - STEERING.waitingDeg;
     }
     this.#waitFromDeg = tiltDeg;
-    const searchedDeg = this.#tiltDeg + TICK_S * searchDegPerS(this.setup, estimate, this.#splashlessGPerS(estimate));
-    if (!law) return searchedDeg;
+    const searchDeg = TICK_S * searchDegPerS(this.setup, estimate, this.#splashlessGPerS(estimate));
+    if (!law) return this.#tiltDeg + searchDeg;
     // A stream that has stalled may start again at any tilt, just like the first.
     const mayHaveParted = estimate.isStalled || estimate.wholeChance < 0.5;
-    return Math.min(this.#steeredDeg(law, estimate), mayHaveParted ? Math.max(law.onsetDeg, searchedDeg) : Infinity);
+    // A law that has been fitted badly asks for a leap. So the head grows into the untried no faster than in the search.
+    const drainingDeg = TICK_S * estimate.flowGPerS / law.gPerDeg;
+    const mostDeg = mayHaveParted
+      ? Math.max(law.onsetDeg, this.#tiltDeg + searchDeg)
+      : this.#furthestDeg + searchDeg + drainingDeg;
+    return Math.min(this.#steeredDeg(law, estimate), mostDeg);
   }
 
   #steeredDeg(law: FlowLaw, estimate: Estimate): number {
