@@ -8,6 +8,7 @@ import {
   type Hypothesis,
   hypothesisOf,
   logSum,
+  movedInto,
   setLogSum,
   thinnessOf,
 } from "./hypotheses.ts";
@@ -25,7 +26,6 @@ export interface Step {
   pose: Pose;
   weighings: Weighing[];
   detections: Detection[];
-  levels: LevelReading[];
 }
 
 /** A flow is noticed late. These are the times since it may have begun, as multiples of the sensor's delay. */
@@ -92,9 +92,9 @@ export class Bank {
     const last = this.#history.at(-1)?.step;
     if (!last) return;
     last.detections.push(detection);
-    last.levels.push(...levels);
-    const added = { ...last, weighings: [], detections: [detection], levels };
+    const added = { ...last, weighings: [], detections: [detection] };
     this.hypotheses = this.#corrected(this.hypotheses, added);
+    this.#readLevels(levels, last);
     this.#revise(added);
   }
 
@@ -112,7 +112,7 @@ export class Bank {
     return this.#corrected(switchStreams(hypotheses, this.process, step.pose, STEP_S), step);
   }
 
-  #corrected(hypotheses: Hypothesis[], { atS, pose, weighings, detections, levels }: Step): Hypothesis[] {
+  #corrected(hypotheses: Hypothesis[], { atS, pose, weighings, detections }: Step): Hypothesis[] {
     for (const weighing of weighings) hypotheses = this.#weighed(hypotheses, weighing, atS);
     // What is heard now left the lip a while ago.
     const heardPose = this.#history.findLast(({ step }) => step.atS < atS - 0.25)?.step.pose ?? pose;
@@ -122,8 +122,12 @@ export class Bank {
         detect(hypothesis, detection, flow / (flow + this.#audibleGPerS));
       }
     }
-    // A level says which flow is right, and nothing of whether there is one.
-    const flowing = levels.length ? hypotheses.filter(({ driver }) => driver) : [];
+    return hypotheses;
+  }
+
+  /** A level says which flow is right, and nothing of whether there is one. */
+  #readLevels(levels: LevelReading[], { atS, pose }: Step): void {
+    const flowing = this.hypotheses.filter(({ driver }) => driver);
     const before = logSum(flowing);
     for (const level of levels) {
       for (const hypothesis of flowing) {
@@ -132,7 +136,6 @@ export class Bank {
       }
     }
     setLogSum(flowing, before);
-    return hypotheses;
   }
 
   /** A weight says which of a robot's flows is right. That one container's filters fit it better is only luck. */
@@ -185,22 +188,32 @@ export class Bank {
     const { setup } = this;
     const delayS = isWeighed ? setup.lagS.scale + 0.2 : setup.lagS.mic + MODEL.hearingS;
     const agesS = ONSET_AGES.map((age) => age * delayS);
+    // A robot's flow is the same into any container, so it is caught up only once.
+    const groups = setup.pourer === "hand" ? this.containers.map((container) => [container]) : [this.containers];
+    const flowing = groups.flatMap((containers) => {
+      const flows = this.#caughtUp(containers[0], agesS);
+      return containers.flatMap((container) => movedInto(container, flows));
+    });
+    this.hypotheses = [...this.hypotheses.filter(({ driver, fault }) => !driver || fault), ...flowing];
+    this.#stepsSinceOnset = 0;
+  }
+
+  /** Each flow that may have begun at one of these times ago, with all that has been weighed and heard of it since. */
+  #caughtUp(container: ContainerPrior, agesS: number[]): Hypothesis[] {
+    const { setup } = this;
     let flowing: Hypothesis[] = [];
     this.#history.forEach(({ step, logWeight }, at) => {
       const age = agesS.findIndex((ageS) => Math.round(ageS / STEP_S) === this.#history.length - at);
       const canFlow = setup.pourer === "hand" || step.pose.tiltDeg > 0.5;
       if (age >= 0 && canFlow) {
         const spanS = ((agesS[age + 1] ?? agesS[age]) - (agesS[age - 1] ?? 0)) / 2;
-        const begun = this.containers.flatMap((container) =>
-          this.#flows.map((flow) => hypothesisOf(setup, container, { flow, pose: step.pose }))
-        );
+        const begun = this.#flows.map((flow) => hypothesisOf(setup, container, { flow, pose: step.pose }));
         for (const hypothesis of begun) hypothesis.logWeight += logWeight + Math.log(HAZARDS_PER_S.onset * spanS);
         flowing.push(...begun);
       }
       if (flowing.length) flowing = this.#advanced(flowing, step);
     });
-    this.hypotheses = [...this.hypotheses.filter(({ driver, fault }) => !driver || fault), ...flowing];
-    this.#stepsSinceOnset = 0;
+    return flowing;
   }
 
   #prune(): void {

@@ -178,6 +178,24 @@ export function flowPriors(setup: Setup): FlowPrior[] {
 export const onsetHeadDeg = (setup: Setup, { driver }: FlowPrior, tiltDeg: number): number =>
   breakingHeadDegOf(setup, Math.exp(interpolate((driver as LawCurves).logGPerDeg, tiltDeg)));
 
+function withContainer(filter: Kalman, container: ContainerPrior): Kalman {
+  filter.reset(STATE.startFill, container.startFill, container.startSigmaFill);
+  filter.reset(STATE.logCapacityG, Math.log(container.capacityG), container.capacitySigma);
+  return filter;
+}
+
+/** The same flows, of which no level has been read, into another container. */
+export function movedInto(container: ContainerPrior, hypotheses: Hypothesis[]): Hypothesis[] {
+  const origins = new Map<symbol, symbol>();
+  return hypotheses.map((hypothesis) => ({
+    ...hypothesis,
+    container,
+    filter: withContainer(hypothesis.filter.copy(), container),
+    origin: origins.getOrInsert(hypothesis.origin, Symbol()),
+    logWeight: hypothesis.logWeight + Math.log(container.chance / hypothesis.container.chance),
+  }));
+}
+
 /** A hypothesis that nothing has flowed, or with `flow`, that it begins now, at this pose. */
 export function hypothesisOf(
   setup: Setup,
@@ -188,8 +206,6 @@ export function hypothesisOf(
   const believe = (part: number, mean: number, sigma: number): void =>
     void ([state[part], sigmas[part]] = [mean, sigma]);
   believe(STATE.logScaleLagS, Math.log(Math.max(0.1, setup.lagS.scale)), SCALE.lagSigma);
-  believe(STATE.startFill, container.startFill, container.startSigmaFill);
-  believe(STATE.logCapacityG, Math.log(container.capacityG), container.capacitySigma);
   // A jet presses with the weight of what is in the air.
   believe(STATE.jetS, fallTimeS(setup.gapMm) / 2, fallTimeS(setup.gapMm) / 2);
   believe(STATE.audioBias, 0, 1);
@@ -212,7 +228,7 @@ export function hypothesisOf(
   const logWeight = Math.log(container.chance * (onset?.flow.chance ?? 1));
   const driver = onset?.flow.driver ?? null;
   return {
-    filter: Kalman.of(state, sigmas),
+    filter: withContainer(Kalman.of(state, sigmas), container),
     logWeight,
     container,
     origin: Symbol(),

@@ -28,6 +28,14 @@ export class Kalman {
     return this.covariance[part * this.state.length + part];
   }
 
+  /** Starts one part afresh, independent of the rest. */
+  reset(part: number, mean: number, sigma: number): void {
+    const size = this.state.length;
+    for (let i = 0; i < size; i++) this.covariance[part * size + i] = this.covariance[i * size + part] = 0;
+    this.state[part] = mean;
+    this.addNoise(part, sigma ** 2);
+  }
+
   addNoise(part: number, variance: number): void {
     this.covariance[part * this.state.length + part] += variance;
   }

@@ -144,7 +144,7 @@ export class PourEstimator implements Estimator {
     const [pose, weighings] = [this.#poses[TICKS_PER_STEP >> 1], this.#weighings];
     [this.#poses, this.#weighings] = [[], []];
     if (!this.#hasStarted) return;
-    this.#bank.step({ atS: nowS, pose, weighings, detections: [], levels: [] });
+    this.#bank.step({ atS: nowS, pose, weighings, detections: [] });
     this.#posterior = this.readPosterior(nowS);
   }
 

@@ -74,7 +74,7 @@ Deno.test("a sound that has long passed for a pour is taken for one once the mod
     const bank = new Bank(setup, containerPriors(setup, null));
     for (let step = 0; step < 60; step++) {
       const detections = step % 4 ? [] : [{ isHeard: true, isSure, streak: 30 + step / 4 }];
-      bank.step({ atS: step * STEP_S, pose: at(40 + step / 2), weighings: [], detections, levels: [] });
+      bank.step({ atS: step * STEP_S, pose: at(40 + step / 2), weighings: [], detections });
     }
     return bank.leader.driver !== null;
   };
