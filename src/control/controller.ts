@@ -13,7 +13,7 @@ import { searchDegPerS } from "./search.ts";
  * flow at the end, by which every error of timing is multiplied. The audio model needs time, and enough to hear.
  */
 export const PACES = {
-  weighed: { fillingS: 4, taperS: 0.6, finishMlPerS: 6 },
+  weighed: { fillingS: 4, taperS: 0.65, finishMlPerS: 6 },
   heard: { fillingS: 8, taperS: 0.5, finishMlPerS: 15 },
   /** A grain may slide all at once, and needs enough to keep sliding. */
   grain: { fillingS: 10, taperS: 1.8, finishMlPerS: 10 },

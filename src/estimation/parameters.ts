@@ -29,8 +29,8 @@ export const SOURCE = {
   switchingPerS: 12,
   /** Of either head, as a share of it. */
   thresholdSigma: 0.27,
-  /** The share by which a stream wavers, over a second. Tuned. */
-  waverShare: 0.04,
+  /** The share by which a stream wavers over a second, or departs from any law. Tuned. */
+  waverShare: 0.08,
   /** A grain slides in bursts, so it wavers this many times as much, and needs the root of that more head. Tuned. */
   grainRoughness: 5,
   /** The play in a geared wrist, from data sheets. */
@@ -56,7 +56,7 @@ export const PERSON = {
 
 export const SCALE = {
   /** A lag may be told wrongly by a factor of two. */
-  lagSigma: 0.35,
+  lagSigma: 0.4,
   /** From logs of a load cell, at rest and as a share of a second's flow. */
   noiseG: 0.25,
   noiseShare: 0.03,
