@@ -47,8 +47,8 @@ export const RETURN_TIMEOUT_S = 10;
 /** A stream cannot be started and stopped for much less, so a smaller shortfall is left. */
 const TOP_UP_SHARE_OF_TOLERANCE = 0.7;
 
-/** An overshoot cannot be taken back, so the stop comes early by this many standard deviations. */
-const EARLY_SIGMAS = 0.2;
+/** A shortfall can be topped up, and an overshoot not taken back. So a stop that is less sure than usual comes early. */
+const EARLY = { sigmas: 0.3, usualSigmaG: 1.5 };
 
 const STOPPED_SHORT =
   "stopped short, as the level is too unsure to keep below the rim; start empty, quieten the room, or use a scale";
@@ -69,6 +69,12 @@ function isNear({ progressG, stillToLandG, flowGPerS, aimG, capacityG }: Belief,
     ? (flowGPerS ? Math.max(1.5 * flowGPerS, aimG / 4) : 0)
     : Math.min(0.07 * capacityG, aimG / 2);
   return progressG + stillToLandG >= aimG - nearG;
+}
+
+function willReach(belief: Belief, { mostTopUps }: Plan): boolean {
+  const { progressG, stillToLandG, pouredSigmaG, aimG, toleranceG, isStalled } = belief;
+  const earlyG = mostTopUps ? EARLY.sigmas * Math.max(0, pouredSigmaG - EARLY.usualSigmaG) : 0;
+  return progressG + stillToLandG + earlyG >= aimG - (isStalled ? TOP_UP_SHARE_OF_TOLERANCE * toleranceG : 0);
 }
 
 /** Only the rules that aim at a target can miss it. */
@@ -98,13 +104,8 @@ const pouring = setup({
       (plan.rule === "predict" || plan.rule === "full") &&
       (belief.advice ? belief.advice.cue !== "pour" : isNear(belief, plan))
     ),
-    willReachTarget: believes((
-      { pouredSigmaG, advice, progressG, stillToLandG, aimG, toleranceG, isStalled },
-      { rule },
-    ) =>
-      advice ? advice.reason === "target" : rule === "predict" &&
-        progressG + stillToLandG + EARLY_SIGMAS * pouredSigmaG >=
-          aimG - (isStalled ? TOP_UP_SHARE_OF_TOLERANCE * toleranceG : 0)
+    willReachTarget: believes((belief, plan) =>
+      belief.advice ? belief.advice.reason === "target" : plan.rule === "predict" && willReach(belief, plan)
     ),
     isToldToStopShort: believes(({ advice }) => advice?.cue === "stop"),
     isSettled: believes((belief) => belief.isSettled),
