@@ -188,6 +188,12 @@ for (const [claim, events, path, expected, plan] of CASES) {
   });
 }
 
+Deno.test("the machine stops early when it is unsure, but only if it could top up", () => {
+  const stops = (pouredSigmaG, plan) =>
+    /settling/.test(play([START, estimate(140), estimate(148, { pouredSigmaG })], plan).path);
+  assert.deepEqual([stops(1.5), stops(10), stops(10, { mostTopUps: 0 })], [false, true, false]);
+});
+
 Deno.test("the machine tells a container that is full from one that only may be", () => {
   const ending = (last, rule, progressG) => {
     const { outcome, reason } = play([START, MAY_BE_FULL, last, uprightAt(progressG)], { rule });
