@@ -47,7 +47,7 @@ export const RETURN_TIMEOUT_S = 10;
 /** A stream cannot be started and stopped for much less, so a smaller shortfall is left. */
 const TOP_UP_SHARE_OF_TOLERANCE = 0.7;
 
-/** A shortfall can be topped up, and an overshoot not taken back. So a stop that is less sure than usual comes early. */
+/** A shortfall can be topped up, and an overshoot not taken back. So a weighed stop that is less sure than usual comes early. */
 const EARLY = { sigmas: 0.3, usualSigmaG: 1.5 };
 
 const STOPPED_SHORT =
@@ -71,9 +71,9 @@ function isNear({ progressG, stillToLandG, flowGPerS, aimG, capacityG }: Belief,
   return progressG + stillToLandG >= aimG - nearG;
 }
 
-function willReach(belief: Belief, { mostTopUps }: Plan): boolean {
+function willReach(belief: Belief, { mostTopUps, isWeighed }: Plan): boolean {
   const { progressG, stillToLandG, pouredSigmaG, aimG, toleranceG, isStalled } = belief;
-  const earlyG = mostTopUps ? EARLY.sigmas * Math.max(0, pouredSigmaG - EARLY.usualSigmaG) : 0;
+  const earlyG = mostTopUps && isWeighed ? EARLY.sigmas * Math.max(0, pouredSigmaG - EARLY.usualSigmaG) : 0;
   return progressG + stillToLandG + earlyG >= aimG - (isStalled ? TOP_UP_SHARE_OF_TOLERANCE * toleranceG : 0);
 }
 

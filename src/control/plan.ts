@@ -12,6 +12,7 @@ export interface Plan {
   /** No gram is known, so amounts are spoken of as shares of the capacity. */
   speaksInShares: boolean;
   mostTopUps: number;
+  isWeighed: boolean;
   longestPourS: number;
 }
 
@@ -31,7 +32,9 @@ export function planOf(setup: Setup): Plan {
     rule: target.unit === "full" && stopRule !== "weigh" ? "full" : ruleOf(setup),
     pourer,
     speaksInShares: speaksInShares(setup),
-    mostTopUps: pourer === "robot" && sensors.includes("scale") ? 2 : 0,
+    // The ear may take back a first impression that the container was part full.
+    mostTopUps: pourer === "hand" ? 0 : sensors.includes("scale") ? 2 : 1,
+    isWeighed: sensors.includes("scale"),
     longestPourS: limits.longestPourS,
   };
 }

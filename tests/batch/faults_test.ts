@@ -184,6 +184,20 @@ Deno.test("what the ear makes of a thick liquid's level does not stop its pour s
   assertRare(reports.filter(({ error }) => Math.abs(error) > 5), 20, 0.02, "it was far off");
 });
 
+Deno.test("by ear, a pour that stopped on a false first impression of a part-full container is topped up", async () => {
+  const pouring = trial({ sensors: ["mic"], to: "60%" });
+  const { inference } = pouring.devices;
+  let isFooled = true;
+  const fooled = ({ reading, ...result }) => (
+    { ...result, reading: { ...reading, details: { ...reading.details, prefilled: 0.99, fillIfPrefilled: 0.65 } } }
+  );
+  pouring.devices.inference = (work$) =>
+    inference(work$).pipe(map((result) => isFooled && result.reading ? fooled(result) : result));
+  const { path, truth } = await run(pouring, ({ step }) => isFooled &&= step !== "settling");
+  assert.ok(path.includes("topping-up"), `${path}`);
+  assertNear(truth.pouredG / truth.capacityG, 0.6, 0.15);
+});
+
 Deno.test("a scale too slow to speak before Start still tells how full the container began", async () => {
   const pouring = trial({ to: "80%", startFill: 0.6, sensors: ["scale"] });
   pouring.devices.scale = pouring.devices.scale.pipe(filter(({ atS }) => atS > 1.05));

@@ -4,7 +4,14 @@ import { pouringMachine } from "../../machines/pouring.ts";
 import { STOP_REASONS } from "../../src/listening/stop_rule.ts";
 import { TimerQueue } from "../../src/time/timer_queue.ts";
 
-const PLAN = { rule: "predict", pourer: "robot", speaksInShares: false, mostTopUps: 2, longestPourS: 60 };
+const PLAN = {
+  rule: "predict",
+  pourer: "robot",
+  speaksInShares: false,
+  mostTopUps: 2,
+  isWeighed: true,
+  longestPourS: 60,
+};
 const estimate = (progressG, more = {}) => ({
   type: "estimate",
   progressG,
