@@ -34,7 +34,7 @@ Deno.test("a changed threshold in the controller, or a changed feature, fails th
       return stdout;
     };
     assert.match(
-      await replayWith("src/control/controller.ts", "marginSigmas: 3", "marginSigmas: 3.1"),
+      await replayWith("src/control/controller.ts", "marginSigmas: 2.2", "marginSigmas: 2.3"),
       /differs at \d+\.\d\d s in request.tiltDeg\n +recorded: [\d.]+\n +replayed: [\d.]+/,
     );
     assert.match(
