@@ -140,18 +140,20 @@ export class Bank {
 
   /** A weight says which of a robot's flows is right. That one container's filters fit it better is only luck. */
   #weighed(hypotheses: Hypothesis[], weighing: Weighing, nowS: number): Hypothesis[] {
-    const flowing = (all: Hypothesis[]): Hypothesis[] => all.filter(({ driver, fault }) => isLaw(driver) && !fault);
-    const byContainer = (all: Hypothesis[]): Map<ContainerPrior, Hypothesis[]> =>
-      Map.groupBy(flowing(all), ({ container }) => container);
-    const before = new Map([...byContainer(hypotheses)].map(([container, some]) => [container, logSum(some)]));
-    const totalBefore = logSum(flowing(hypotheses));
+    const isFlowing = ({ driver, fault }: Hypothesis): boolean => isLaw(driver) && !fault;
+    const byContainer = (some: Hypothesis[]): Map<ContainerPrior, Hypothesis[]> =>
+      Map.groupBy(some, ({ container }) => container);
+    const flowed = hypotheses.filter(isFlowing);
+    const before = new Map([...byContainer(flowed)].map(([container, some]) => [container, logSum(some)]));
+    const totalBefore = logSum(flowed);
     const weighed = hypotheses.flatMap((hypothesis) => {
       const { gain, knocked } = weigh(hypothesis, weighing, nowS);
       if (hypothesis === this.leader) this.gains.scale = gain;
       return knocked ? [hypothesis, knocked] : [hypothesis];
     });
-    const logLikelihood = logSum(flowing(weighed)) - totalBefore;
-    for (const [container, some] of byContainer(weighed)) setLogSum(some, before.get(container)! + logLikelihood);
+    const flowing = weighed.filter(isFlowing);
+    const logLikelihood = logSum(flowing) - totalBefore;
+    for (const [container, some] of byContainer(flowing)) setLogSum(some, before.get(container)! + logLikelihood);
     return weighed;
   }
 

@@ -5,7 +5,7 @@ import { TICK_S } from "../units.ts";
 import { ArmModel } from "./arm_model.ts";
 import type { Vector } from "./kalman.ts";
 import { PERSON, USUAL_LAWS } from "./parameters.ts";
-import { type Driver, flowOf, lawOf, type Pose, poseAfter, type Process, STATE } from "./process.ts";
+import { type Driver, flowOf, gPerDegOf, type Pose, poseAfter, type Process, STATE } from "./process.ts";
 
 const FORECAST_TICKS = 3;
 const FORECAST_STEP_S = FORECAST_TICKS * TICK_S;
@@ -46,14 +46,8 @@ export class PourerTrack {
         process.drain(state, driver, this.#personAt(nowS + aheadS), FORECAST_STEP_S);
       }
     } else {
-      // A thin liquid's surface lags the return. That counts in full for a pan, and by tuning, not at all for a cup.
-      const { gPerDeg } = lawOf(state, driver, this.pose);
-      const lagS = surfaceLagS(mmPerDegOf(gPerDeg, this.setup.content));
-      const share = Math.min(
-        1,
-        (gPerDeg - USUAL_LAWS.cup.mlPerDeg) / (USUAL_LAWS.pan.mlPerDeg - USUAL_LAWS.cup.mlPerDeg),
-      );
-      if (share > 0 && !this.setup.content.viscosityMm2PerS) process.drain(state, driver, this.pose, share * lagS);
+      const lagS = this.#surfaceLagS(gPerDegOf(state, driver));
+      if (lagS) process.drain(state, driver, this.pose, lagS);
       const nextTiltDeg = this.arm.retreat(this.setup.limits.returnDegPerS, FORECAST_TICKS);
       for (let [pose, aheadS] = [this.pose, 0]; aheadS < LONGEST_FORECAST_S; aheadS += FORECAST_STEP_S) {
         pose = poseAfter(pose, nextTiltDeg());
@@ -63,6 +57,14 @@ export class PourerTrack {
       }
     }
     return state[STATE.pouredG] + state[STATE.tailG] - now[STATE.pouredG];
+  }
+
+  /** A thin liquid's surface lags the return. That counts in full for a pan, and by tuning, not at all for a cup. */
+  #surfaceLagS(gPerDeg: number): number {
+    const { content } = this.setup;
+    const { cup, pan } = USUAL_LAWS;
+    const share = Math.min(1, (gPerDeg - cup.mlPerDeg) / (pan.mlPerDeg - cup.mlPerDeg));
+    return share > 0 && !content.viscosityMm2PerS ? share * surfaceLagS(mmPerDegOf(gPerDeg, content)) : 0;
   }
 
   /** A person acts on a cue at some time from a half to one and a half of their usual lag. */

@@ -133,7 +133,7 @@ const roughnessOf = ({ content }: Setup): number => content.reposeDeg ? SOURCE.g
 export const breakingHeadDegOf = (setup: Setup, gPerDeg: number): number =>
   SOURCE.breakingHeadMm * Math.sqrt(roughnessOf(setup)) / mmPerDegOf(gPerDeg, setup.content);
 
-const gPerDegOf = (state: Vector, curves: LawCurves): number =>
+export const gPerDegOf = (state: Vector, curves: LawCurves): number =>
   Math.exp(state[STATE.logGPerDeg] + interpolate(curves.logGPerDeg, state[STATE.onsetDeg]));
 
 export class Process {
