@@ -1,5 +1,5 @@
 /** One container's level by ear, and by eye where it can be seen, with no tilt to go by. */
-import { clamp, lerp } from "../numbers.ts";
+import { clamp, lerp, logOdds } from "../numbers.ts";
 import { type Container, headspaceMm } from "../physics/container.ts";
 import { WINDOW_S } from "../units.ts";
 import { joinedBySureness, Sight } from "./sight.ts";
@@ -12,6 +12,10 @@ const LASTING_WINDOWS = 3;
 const FADING_WINDOWS = 5;
 /** The highest of many noisy readings is too high, so each is first moved this share of the way to its lower bound. */
 const RATCHET_BIAS = 0.1;
+/** A sound is surely a pour while its log odds, beyond those of `BEGINNING`, add up to this: a cumulative sum test. */
+const SURE_LOG_ODDS = 6;
+/** A flow has ended after this many quiet windows. Above this fill it may only have faded, as all do near the rim. */
+const [ENDED_WINDOWS, FADING_FILL] = [2, 0.8];
 /** How much of each window's flow goes into the running one. */
 const FLOW_GAIN = 0.3;
 
@@ -21,6 +25,9 @@ export class LevelTracker {
   /** With what was seen. The ear's own level is kept apart, so that an eye that sees nothing changes nothing. */
   #joinedFill = 0;
   readonly #sight = new Sight();
+  /** As it stood when the sound was last surely a pour. */
+  #sureLevel: Level | null = null;
+  #logOdds = 0;
   #pouringWindows = 0;
   #quietWindows = 0;
   #fillPerS = 0;
@@ -28,7 +35,7 @@ export class LevelTracker {
   constructor(private readonly container: Container | null) {}
 
   hear(reading: Reading): Level & { fillPerS: number } {
-    const level = this.#joined(this.#levelAfter(reading), reading.seen);
+    const level = this.#joined(this.#settledAfter(reading), reading.seen);
     // A paper model knows no flow, so its level's mean rise stands in.
     const fillPerS = reading.details?.fillPerS ?? level.fill / Math.max(2, WINDOW_S * this.#pouringWindows);
     if (level.pouring) this.#fillPerS = this.#fillPerS ? lerp(this.#fillPerS, fillPerS, FLOW_GAIN) : fillPerS;
@@ -48,6 +55,25 @@ export class LevelTracker {
     return { ...level, fill, headspaceMm: container ? headspaceMm(container, fill) : heard.headspaceMm };
   }
 
+  /** The end of a flow, and any clatter after it, sound like a rise. Once the flow is over, that is taken back. */
+  #settledAfter(reading: Reading): Level {
+    const before = this.#level;
+    const level = this.#levelAfter(reading);
+    const evidence = logOdds(clamp(reading.pouring, 0.001, 0.999)) - logOdds(BEGINNING);
+    this.#logOdds = clamp(this.#logOdds + evidence, 0, SURE_LOG_ODDS);
+    if (this.#logOdds === SURE_LOG_ODDS && before) {
+      // Should this be the flow's last window, it ended halfway through on average.
+      this.#sureLevel = {
+        ...level,
+        fill: clamp(before.fill + this.#fillPerS * WINDOW_S / 2, level.fillLow, level.fill),
+      };
+    }
+    const sure = this.#sureLevel;
+    if (!sure || this.#quietWindows < ENDED_WINDOWS || sure.fill >= Math.min(FADING_FILL, level.fill)) return level;
+    this.#joinedFill = Math.min(this.#joinedFill, sure.fill);
+    return this.#level = { ...sure, pouring: false, fillHigh: Math.max(sure.fillHigh, level.fillHigh) };
+  }
+
   #levelAfter(reading: Reading): Level {
     const isUnderWay = this.#pouringWindows >= LASTING_WINDOWS && this.#quietWindows < FADING_WINDOWS;
     const pouring = reading.pouring > (isUnderWay ? GOING_ON : BEGINNING);
@@ -58,7 +84,7 @@ export class LevelTracker {
     // Water does not fall. So nor does the estimate, unless the model now rules out what it said before.
     const before = this.#level;
     // It rises only as far as the model is sure that this sound is a pour.
-    const risen = before && lerp(before.fill, lerp(reading.fill, fillLow, RATCHET_BIAS), reading.pouring ** 2);
+    const risen = before && lerp(before.fill, lerp(reading.fill, fillLow, RATCHET_BIAS), reading.pouring);
     const fill = before ? clamp(Math.max(before.fill, risen!), fillLow, fillHigh) : reading.fill;
     const heardMm = before && fill === before.fill
       ? Math.min(before.headspaceMm, reading.headspaceMm)

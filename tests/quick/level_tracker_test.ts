@@ -14,9 +14,40 @@ Deno.test("by ear the level does not fall, unless the model rules out what it sa
 });
 
 Deno.test("the level rises only as far as the sound is surely a pour, and a second after one it holds", () => {
-  assert.deepEqual([1, 0.5, 0].map((chance) => fills([1, 0.5], [chance, 0.6])[1]), [0.57, 0.518, 0.5]);
+  assert.deepEqual([1, 0.5, 0].map((chance) => fills([1, 0.5], [chance, 0.6])[1]), [0.57, 0.535, 0.5]);
   const quiet = new Array(5).fill([0, 0.5]);
   assert.deepEqual(fills([1, 0.5], ...quiet, [0.5, 0.9], [0, 0], [1, 0.6]).slice(-3), [0.5, 0.5, 0.57]);
+});
+
+/** A flow of 2 % a window that the model is sure of, up to this fill. */
+const rising = (lastFill) => [8, 6, 4, 2, 0].map((left) => [0.99, lastFill - left / 100]);
+
+function fillsAtFlow(...readings) {
+  const tracker = new LevelTracker(null);
+  return readings.map(([pouring, fill]) =>
+    tracker.hear({
+      pouring,
+      fill,
+      fillLow: fill - 0.1,
+      fillHigh: fill + 0.1,
+      headspaceMm: 50,
+      details: { fillPerS: 0.1 },
+    })
+  );
+}
+
+Deno.test("what clatter added after a flow is taken back once it is quiet, and stays within the interval", () => {
+  const levels = fillsAtFlow(...rising(0.5), [0.55, 0.56], [0.6, 0.62], [0.5, 0.66], ...new Array(8).fill([0.1, 0.66]));
+  const [atEnd, inClatter, last] = [levels[4], levels[7], levels.at(-1)];
+  assert.ok(inClatter.fill > 0.6);
+  assert.ok(Math.abs(last.fill - atEnd.fill) < 0.015, `${last.fill}`);
+  assert.ok(last.fillHigh >= inClatter.fill);
+});
+
+Deno.test("a faint flow that goes on is kept, and so is one that fades near the rim", () => {
+  const faint = Array.from({ length: 15 }, (_, i) => [i % 3 ? 0.8 : 0.55, 0.32 + 0.02 * i]);
+  assert.ok(fillsAtFlow(...rising(0.3), ...faint, [0, 0.6], [0, 0.6]).at(-1).fill > 0.55);
+  assert.ok(fillsAtFlow(...rising(0.88), [0.6, 0.94], [0.5, 0.99], [0, 1], [0, 1]).at(-1).fill > 0.94);
 });
 
 const heard = (fill) => ({ pouring: 1, fill, fillLow: fill - 0.125, fillHigh: fill + 0.125, headspaceMm: 50 });
