@@ -8,12 +8,22 @@ await useWasmBackend();
 export const shippedModel = loadModel("psnn-r");
 
 export function trial(
-  { seed = 1, sensors = undefined, stop = "predict", to = "150g", container, content, source, ...options } = {},
+  {
+    seed = 1,
+    model = shippedModel,
+    sensors = undefined,
+    stop = "predict",
+    to = "150g",
+    container,
+    content,
+    source,
+    ...options
+  } = {},
   recording = undefined,
 ) {
   return simulatedTrial(
     { seed, to: parseTarget(to), container, content, source },
-    { model: shippedModel, use: sensors, stop },
+    { model, use: sensors, stop },
     options,
     recording,
   );
