@@ -46,6 +46,8 @@ export const FULL_WINDOWS = 2;
 export const RETURN_TIMEOUT_S = 10;
 /** A stream cannot be started and stopped for much less, so a smaller shortfall is left. */
 const TOP_UP_SHARE_OF_TOLERANCE = 0.7;
+/** So is one that may only be a mishearing. */
+const TOP_UP_SIGMAS = 2;
 
 /** A shortfall can be topped up, and an overshoot not taken back. So a weighed stop that is less sure than usual comes early. */
 const EARLY = { sigmas: 0.3, usualSigmaG: 1.5 };
@@ -110,7 +112,8 @@ const pouring = setup({
     isToldToStopShort: believes(({ advice }) => advice?.cue === "stop"),
     isSettled: believes((belief) => belief.isSettled),
     isSettledShort: believes((belief, { topUps, mostTopUps }) =>
-      belief.isSettled && topUps < mostTopUps && -errorG(belief) > TOP_UP_SHARE_OF_TOLERANCE * belief.toleranceG
+      belief.isSettled && topUps < mostTopUps &&
+      -errorG(belief) > Math.max(TOP_UP_SHARE_OF_TOLERANCE * belief.toleranceG, TOP_UP_SIGMAS * belief.pouredSigmaG)
     ),
     isFullAgain: ({ context, event }) =>
       event.type === "level" && event.isFull && context.fullWindows + 1 >= FULL_WINDOWS && context.rule !== "weigh",

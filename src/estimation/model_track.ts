@@ -37,9 +37,11 @@ export class ModelTrack {
   read(reading: Reading, endS: number, isToldToStop: boolean): Detection {
     const { lagS, model, content } = this.setup;
     this.reading = reading;
+    // A paper model judges each window alone. It often takes motors for a pour, and is as sure then as when it is right.
+    const hasMemory = reading.details !== undefined;
     const detection = {
-      isHeard: reading.pouring > MODEL.heardChance,
-      isSure: this.isSure,
+      isHeard: reading.pouring > (hasMemory ? MODEL.heardChance : 0.5),
+      isSure: hasMemory && this.isSure,
       streak: this.heardWindows,
     };
     // The tone for Stop, and the hush after it, sound to a model like the last of a full pour.

@@ -87,6 +87,12 @@ const CASES = [
     {},
   ],
   [
+    "leaves a shortfall that it is unsure of",
+    [...TO_SETTLING, estimate(90, { isSettled: true, pouredSigmaG: 40 })],
+    `${SETTLED} returning`,
+    { topUps: 0 },
+  ],
+  [
     "tops up twice at most",
     [...TO_TOPPING_UP, estimate(150), settled(146), estimate(150), settled(146)],
     `${TOPPED} settling topping-up settling returning`,
