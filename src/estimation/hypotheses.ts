@@ -3,7 +3,7 @@ import type { Setup } from "../messages.ts";
 import { interpolate, lerp } from "../numbers.ts";
 import { cylinderLaw, type FlowLaw, OPEN_ML_PER_S } from "../physics/flow_law.ts";
 import { fallTimeS } from "../physics/source.ts";
-import { capacityG } from "../physics/target.ts";
+import { capacityG, inGrams } from "../physics/target.ts";
 import { Kalman } from "./kalman.ts";
 import { CONTAINER, CONTENT, PERSON, SCALE, SOURCE, USUAL_LAWS } from "./parameters.ts";
 import { breakingHeadDegOf, type Driver, type LawCurves, type Pose, STATE, STATE_SIZE } from "./process.ts";
@@ -139,11 +139,14 @@ export function flowPriors(setup: Setup): FlowPrior[] {
   if (setup.pourer === "hand") return [{ chance: 1, driver: "person", exponent: 0, floodedGPerS: 0, sigma: 0 }];
   const { content: { densityGPerMl }, limits: { maxTiltDeg } } = setup;
   const known = knownLaw(setup, maxTiltDeg / 2);
+  const wantedG = inGrams(setup.target, setup.content, capacityG(setup.container, setup.content));
+  // A flooded source hides its size. Taken too small, it is tilted ever further, and cannot be slowed in time.
+  const size = Math.max(1, wantedG / densityGPerMl / SOURCE.usualPourMl);
   const usual = Object.entries(USUAL_LAWS).map(
     ([kind, { mlPerDeg, referenceMlPerS, floodedMlPerS = OPEN_ML_PER_S }], _, { length }) => {
       const law = {
-        gPerDeg: mlPerDeg * densityGPerMl,
-        referenceGPerS: referenceMlPerS * densityGPerMl * thinnessOf(setup),
+        gPerDeg: mlPerDeg * size * densityGPerMl,
+        referenceGPerS: referenceMlPerS * Math.sqrt(size) * densityGPerMl * thinnessOf(setup),
       };
       const chance = (known ? 1 - SOURCE.knownChance : 1) / length;
       return {

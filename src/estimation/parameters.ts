@@ -7,11 +7,13 @@
 export const USUAL_LAWS: Record<string, { mlPerDeg: number; referenceMlPerS: number; floodedMlPerS?: number }> = {
   spout: { mlPerDeg: 18, referenceMlPerS: 22, floodedMlPerS: 30 },
   cup: { mlPerDeg: 10, referenceMlPerS: 22 },
-  bottle: { mlPerDeg: 25, referenceMlPerS: 60, floodedMlPerS: 80 },
+  bottle: { mlPerDeg: 40, referenceMlPerS: 60, floodedMlPerS: 80 },
   pan: { mlPerDeg: 35, referenceMlPerS: 200 },
 };
 
 export const SOURCE = {
+  /** The usual laws are of sources for this much. A source for more is that many times as large. Tuned. */
+  usualPourMl: 150,
   /** Between a straight lip's and a round rim's. */
   exponent: 1.8,
   /** About the step between the usual laws, and the error of a law from sizes or earlier pours. */
