@@ -24,6 +24,7 @@ export function estimator(bus: Bus, setup: Setup, health: Health): Observable<Ou
     bus.on("cue").pipe(feed(({ cue }) => estimator.cue(cue, clock.nowS))),
     bus.on("tilt").pipe(feed(({ tiltDeg }) => estimator.tilt?.(tiltDeg))),
     bus.on("weight").pipe(feed((weight) => estimator.weigh?.(weight))),
+    bus.on("heard").pipe(feed(({ samples }) => estimator.sound?.(samples))),
     bus.on("window").pipe(feed(({ levelDb }) => levelDb !== null && estimator.loudness?.(levelDb))),
     bus.on("reading").pipe(feed(({ window, reading }) => estimator.hear(reading, windowEndS(window)))),
     windowEnds$.pipe(map((endS): Output => ({ type: "level", endS: levelledUntilS = endS, ...estimator.level() }))),

@@ -193,6 +193,8 @@ export interface Estimate extends Level {
   isStartAssumed: boolean;
   /** A first flow would be heard, which is sooner than it is weighed. */
   isHearing: boolean;
+  /** A sound has just set in that may be a first flow, and the model has yet to judge it. */
+  mayHaveBegun: boolean;
   /** The sensors disagree, or the rim may be near, so the source should stop flowing until more is known. */
   shouldWait: boolean;
   /** It is tipped right out, or what should be leaving it reaches no sensor. */

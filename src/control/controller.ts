@@ -52,6 +52,8 @@ export class Controller {
   #tiltDeg = 0;
   #furthestDeg = 0;
   #waitFromDeg = 0;
+  /** Where the search stands still while the model judges a sudden sound. */
+  #heldDeg: number | null = null;
 
   constructor(private readonly setup: Setup) {
     this.#hasScale = setup.sensors.includes("scale");
@@ -74,14 +76,14 @@ export class Controller {
     }
     this.#waitFromDeg = tiltDeg;
     const searchDeg = TICK_S * searchDegPerS(this.setup, estimate, this.#splashlessGPerS(estimate));
-    if (!law) return this.#tiltDeg + searchDeg;
+    this.#heldDeg = estimate.mayHaveBegun ? this.#heldDeg ?? tiltDeg : null;
+    const searchedDeg = Math.min(this.#tiltDeg + searchDeg, this.#heldDeg ?? Infinity);
+    if (!law) return searchedDeg;
     // A stream that has stalled may start again at any tilt, just like the first.
     const mayHaveParted = estimate.isStalled || estimate.wholeChance < 0.5;
     // A law that has been fitted badly asks for a leap. So the head grows into the untried no faster than in the search.
     const drainingDeg = TICK_S * estimate.flowGPerS / law.gPerDeg;
-    const mostDeg = mayHaveParted
-      ? Math.max(law.onsetDeg, this.#tiltDeg + searchDeg)
-      : this.#furthestDeg + searchDeg + drainingDeg;
+    const mostDeg = mayHaveParted ? Math.max(law.onsetDeg, searchedDeg) : this.#furthestDeg + searchDeg + drainingDeg;
     return Math.min(this.#steeredDeg(law, estimate), mostDeg);
   }
 

@@ -15,9 +15,12 @@ export const SEARCH = {
   /** A source may be this much freer than its sizes or earlier pours say: where a spill is at stake, and a mere miss. */
   knownMargin: 3,
   amountMargin: 1.5,
-  /** From the first flow until it is noticed: by ear, and by a scale besides its lag. */
+  /** From the first flow until it is noticed: by its first splash, by a model, and by a scale besides its lag. */
+  splashS: 0.2,
   hearingS: 0.35,
   weighingS: 0.25,
+  /** However soon it is noticed, the flow from a wide source grows for this long, as its surface lags the arm. */
+  sloshingS: 0.3,
   /** What the feared source may let out meanwhile: a share of what is to be poured, and of the flow that splashes. */
   amountShare: 0.25,
   flowShare: 1.15,
@@ -39,7 +42,8 @@ export function searchDegPerS(setup: Setup, estimate: Estimate, mostGPerS: numbe
   const { lagS, content: { densityGPerMl, reposeDeg } } = setup;
   const otherLagS = setup.sensors.includes("scale") ? lagS.scale : SEARCH.hearingS;
   // A return is faster than the search, so it overtakes the arm before the whole lag is over.
-  const delayS = 0.75 * arm.lagS + (isHearing ? SEARCH.hearingS : SEARCH.weighingS + otherLagS);
+  const noticingS = isHearing ? SEARCH.splashS : SEARCH.weighingS + otherLagS;
+  const [delayS, peakDelayS] = [noticingS, Math.max(noticingS, SEARCH.sloshingS)].map((s) => 0.75 * arm.lagS + s);
   // A large container is filled from a large source, whose flow grows a little less than its volume.
   const size = Math.max(1, capacityG / densityGPerMl / SEARCH.usualCapacityMl) ** 0.8;
   const steepness = clamp((tiltDeg - reposeDeg - 10) / 45, 0, 1);
@@ -53,9 +57,11 @@ export function searchDegPerS(setup: Setup, estimate: Estimate, mostGPerS: numbe
   const peakGPerS = (leftG: number, burstG: number): number =>
     3 * SEARCH.amountShare * Math.max(0, leftG - burstG) / delayS;
   const burstG = known ? SEARCH.burstShare * known.gPerDeg * breakingHeadDegOf(setup, known.gPerDeg) : SEARCH.burstG;
-  const mostDeg = Math.min(
-    headDeg(Math.min(peakGPerS(roomG, SEARCH.burstG), SEARCH.flowShare * mostGPerS), SEARCH.knownMargin),
-    headDeg(peakGPerS(aimG - progressG, burstG), SEARCH.amountMargin),
+  const spillDeg = headDeg(Math.min(peakGPerS(roomG, SEARCH.burstG), SEARCH.flowShare * mostGPerS), SEARCH.knownMargin);
+  const missDeg = headDeg(peakGPerS(aimG - progressG, burstG), SEARCH.amountMargin);
+  return Math.max(
+    SEARCH.leastDegPerS,
+    SEARCH.leastHeadDeg / delayS,
+    Math.min(spillDeg / peakDelayS, missDeg / delayS),
   );
-  return Math.max(SEARCH.leastDegPerS, Math.max(SEARCH.leastHeadDeg, mostDeg) / delayS);
 }

@@ -9,6 +9,7 @@ export interface Estimator {
   cue(cue: Cue, nowS: number): void;
   tilt?(tiltDeg: number): void;
   weigh?(weight: Weight): void;
+  sound?(samples: Float32Array): void;
   loudness?(levelDb: number): void;
   hear(reading: Reading, endS: number): void;
   tick(nowS: number): Estimate;
@@ -25,6 +26,7 @@ export const UNSTEERED = {
   isStalled: false,
   isStartAssumed: false,
   isHearing: true,
+  mayHaveBegun: false,
   shouldWait: false,
 } as const;
 

@@ -4,12 +4,15 @@ import { Sight } from "../listening/sight.ts";
 import type { Reading, Seen, Setup } from "../messages.ts";
 import { clamp, INTERVAL_SIGMAS, logOdds } from "../numbers.ts";
 import type { Health } from "../safety/health.ts";
+import { OnsetDetector } from "../signal/onset.ts";
 import { WINDOW_S } from "../units.ts";
 import type { Detection, LevelReading } from "./measurements.ts";
 import { MODEL } from "./parameters.ts";
 
 /** The share of starts that were not empty when the audio model was trained. */
 const TRAINED_PREFILLED_CHANCE = 0.3;
+/** The motors have come up to speed by then, which is an onset too. */
+const MOTORS_RISING_S = 0.6;
 
 export class ModelTrack {
   reading: Reading | null = null;
@@ -19,6 +22,7 @@ export class ModelTrack {
   levels: (LevelReading & { counts: boolean })[] = [];
   answeredUntilS = 0;
   readonly #sight = new Sight();
+  readonly #onsets = new OnsetDetector();
 
   constructor(private readonly setup: Setup, private readonly health: Health, private readonly fallS: number) {}
 
@@ -32,6 +36,17 @@ export class ModelTrack {
     const { model, content } = this.setup;
     return this.health.works("model") && model!.inputs.includes("mic") && !content.viscosityMm2PerS &&
       nowS - this.answeredUntilS < 2 * WINDOW_S;
+  }
+
+  sound(samples: Float32Array): void {
+    this.#onsets.hear(samples);
+  }
+
+  /** Whether a sound has set in, of which the model has yet to hear most of a window. */
+  mayHaveBegun(nowS: number, startedAtS: number): boolean {
+    const { onsetAtS } = this.#onsets;
+    return this.isHearing(nowS) &&
+      onsetAtS > Math.max(startedAtS + MOTORS_RISING_S, this.answeredUntilS - 0.75 * WINDOW_S);
   }
 
   read(reading: Reading, endS: number, isToldToStop: boolean): Detection {

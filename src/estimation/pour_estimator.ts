@@ -92,6 +92,10 @@ export class PourEstimator implements Estimator {
     if (scale.roseAtS === atS && !this.#posterior.isStalled) this.#weighedDeg = this.#pourer.furthestDeg;
   }
 
+  sound(samples: Float32Array): void {
+    this.#model.sound(samples);
+  }
+
   loudness(levelDb: number): void {
     const isArmStill = Math.abs(this.#pourer.tiltDeg - this.#windowTiltDeg) < STILL_DEG_PER_S * WINDOW_S;
     this.#windowTiltDeg = this.#pourer.tiltDeg;
@@ -216,6 +220,7 @@ export class PourEstimator implements Estimator {
       isSettled,
       isStartAssumed: this.#scale.startG === null && (!this.health.works("model") || setup.isLevelInaudible === true),
       isHearing: this.#model.isHearing(nowS),
+      mayHaveBegun: this.#model.mayHaveBegun(nowS, this.#startedAtS),
       isStalled: posterior.isStalled ?? false,
       shouldWait: posterior.shouldWait || this.#masking.isSuspected || isOnlyHeard,
       isSourceEmpty: condition === "source-empty" || hasRunDry,

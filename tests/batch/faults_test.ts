@@ -116,6 +116,28 @@ Deno.test("a container that is lifted off the scale before the flow is never pou
   );
 });
 
+Deno.test("a person whose container is lifted off the scale is told to stop within a second", async () => {
+  const delaysS = await onFreshSeeds(20, async (seed) => {
+    const lifted = trial({
+      seed,
+      to: "300g",
+      pourer: "hand",
+      sensors: ["scale"],
+      fault: { kind: "cup-removed", atS: 2 },
+    });
+    const { messages } = await run(lifted);
+    const [startS, stopS] = ["pour", "return"].map((mode) => messages.find((each) => each.mode === mode).atS);
+    return stopS - startS - 2;
+  });
+  assertRare(delaysS.filter((delayS) => delayS > 1), 20, 0.02, "the word came late");
+});
+
+Deno.test("a large bottle, which floods and hides its size, is still slowed in time", async () => {
+  const options = { to: "600g", container: "any", source: "bottle", hideSource: true, sensors: ["scale"] };
+  const reports = await onFreshSeeds(20, (seed) => measured({ seed, ...options }));
+  assertRare(reports.filter(({ errorG }) => errorG > 15), 20, 0.05, "it ran past the target");
+});
+
 Deno.test("syrup is poured gently into a large container that may be part full, as nothing can tell", async () => {
   const options = { to: "1200g", container: "any", content: "syrup", source: "jug", startFill: 0.6, hideWeight: true };
   const reports = await onFreshSeeds(10, (seed) => measured({ seed, ...options, sensors: ["scale"] }));
