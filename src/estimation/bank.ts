@@ -26,10 +26,14 @@ export interface Step {
   pose: Pose;
   weighings: Weighing[];
   detections: Detection[];
+  /** If a splash has just set in: how long ago that left the lip. */
+  splashAgeS?: number;
 }
 
 /** A flow is noticed late. These are the times since it may have begun, as multiples of the sensor's delay. */
 const ONSET_AGES = [0.45, 0.75, 1.1, 1.7, 2.8];
+/** After a splash it is known better. It may have been inaudible for this long. */
+const SILENT_TIMES_S = [0, 0.1, 0.25];
 const REMEMBERED_STEPS = 80;
 const STEPS_BETWEEN_ONSETS = 5;
 /** Log weights: how far behind the leader a hypothesis is dropped, and how far behind one of its own kind. */
@@ -184,12 +188,14 @@ export class Bank {
   }
 
   /** At a sign of a first flow, starts a filter for each time and way in which it may have begun, and catches up. */
-  #supposeOnsets({ weighings, detections }: Step): void {
+  #supposeOnsets({ weighings, detections, splashAgeS }: Step): void {
     const isWeighed = weighings.some(({ addedG, stepG }) => addedG > 2 * SCALE.noiseG + stepG / 2);
     if (!isWeighed && !detections.some(({ isHeard }) => isHeard)) return;
     const { setup } = this;
     const delayS = isWeighed ? setup.lagS.scale + 0.2 : setup.lagS.mic + MODEL.hearingS;
-    const agesS = ONSET_AGES.map((age) => age * delayS);
+    const agesS = splashAgeS
+      ? SILENT_TIMES_S.map((silentS) => splashAgeS + silentS)
+      : ONSET_AGES.map((age) => age * delayS);
     // A robot's flow is the same into any container, so it is caught up only once.
     const groups = setup.pourer === "hand" ? this.containers.map((container) => [container]) : [this.containers];
     const flowing = groups.flatMap((containers) => {

@@ -141,7 +141,8 @@ export function flowPriors(setup: Setup): FlowPrior[] {
   const known = knownLaw(setup, maxTiltDeg / 2);
   const wantedG = inGrams(setup.target, setup.content, capacityG(setup.container, setup.content));
   // A flooded source hides its size. Taken too small, it is tilted ever further, and cannot be slowed in time.
-  const size = Math.max(1, wantedG / densityGPerMl / SOURCE.usualPourMl);
+  // By ear such a prior is hardly corrected, and would only make a trickle pass for a flow.
+  const size = setup.sensors.includes("scale") ? Math.max(1, wantedG / densityGPerMl / SOURCE.usualPourMl) : 1;
   const usual = Object.entries(USUAL_LAWS).map(
     ([kind, { mlPerDeg, referenceMlPerS, floodedMlPerS = OPEN_ML_PER_S }], _, { length }) => {
       const law = {

@@ -7,12 +7,15 @@ import type { Health } from "../safety/health.ts";
 import { OnsetDetector } from "../signal/onset.ts";
 import { WINDOW_S } from "../units.ts";
 import type { Detection, LevelReading } from "./measurements.ts";
+import { MotorNoise } from "./motor_noise.ts";
 import { MODEL } from "./parameters.ts";
 
 /** The share of starts that were not empty when the audio model was trained. */
 const TRAINED_PREFILLED_CHANCE = 0.3;
 /** The motors have come up to speed by then, which is an onset too. */
 const MOTORS_RISING_S = 0.6;
+/** A first flow goes on growing louder for this long, and a model needs this much of it. */
+const [SPLASH_S, JUDGING_S] = [0.6, 0.75 * WINDOW_S];
 
 export class ModelTrack {
   reading: Reading | null = null;
@@ -21,8 +24,11 @@ export class ModelTrack {
   /** The newest of each model, whether or not it counted. */
   levels: (LevelReading & { counts: boolean })[] = [];
   answeredUntilS = 0;
+  readonly motors = new MotorNoise();
   readonly #sight = new Sight();
   readonly #onsets = new OnsetDetector();
+  /** When the newest sudden sound set in. */
+  #splashAtS = -Infinity;
 
   constructor(private readonly setup: Setup, private readonly health: Health, private readonly fallS: number) {}
 
@@ -38,20 +44,28 @@ export class ModelTrack {
       nowS - this.answeredUntilS < 2 * WINDOW_S;
   }
 
-  sound(samples: Float32Array): void {
+  sound(samples: Float32Array, startedAtS: number): void {
     this.#onsets.hear(samples);
+    const { onsetAtS } = this.#onsets;
+    if (onsetAtS > Math.max(startedAtS + MOTORS_RISING_S, this.#splashAtS + SPLASH_S)) this.#splashAtS = onsetAtS;
   }
 
   /** Whether a sound has set in, of which the model has yet to hear most of a window. */
-  mayHaveBegun(nowS: number, startedAtS: number): boolean {
-    const { onsetAtS } = this.#onsets;
-    return this.isHearing(nowS) &&
-      onsetAtS > Math.max(startedAtS + MOTORS_RISING_S, this.answeredUntilS - 0.75 * WINDOW_S);
+  mayHaveBegun(nowS: number): boolean {
+    return this.isHearing(nowS) && this.answeredUntilS < this.#splashAtS + JUDGING_S;
   }
 
-  read(reading: Reading, endS: number, isToldToStop: boolean): Detection {
+  /** If a sound has just set in: how long ago a flow that made it left the lip. */
+  splashAgeS(nowS: number): number | undefined {
+    const sinceS = nowS - this.#splashAtS;
+    return this.isHearing(nowS) && sinceS < SPLASH_S ? sinceS + this.fallS + this.setup.lagS.mic : undefined;
+  }
+
+  read(given: Reading, endS: number, isToldToStop: boolean): Detection {
     const { lagS, model, content } = this.setup;
-    this.reading = reading;
+    if (given.pouring <= MODEL.heardChance) this.motors.learn();
+    const isMotors = !model!.inputs.includes("camera") && this.motors.explainsWindow;
+    const reading = this.reading = isMotors ? { ...given, pouring: 0 } : given;
     // A paper model judges each window alone. It often takes motors for a pour, and is as sure then as when it is right.
     const hasMemory = reading.details !== undefined;
     const detection = {

@@ -93,16 +93,17 @@ export class PourEstimator implements Estimator {
   }
 
   sound(samples: Float32Array): void {
-    this.#model.sound(samples);
+    this.#model.sound(samples, this.#startedAtS);
   }
 
   loudness(levelDb: number): void {
-    const isArmStill = Math.abs(this.#pourer.tiltDeg - this.#windowTiltDeg) < STILL_DEG_PER_S * WINDOW_S;
+    const degPerS = Math.abs(this.#pourer.tiltDeg - this.#windowTiltDeg) / WINDOW_S;
     this.#windowTiltDeg = this.#pourer.tiltDeg;
-    if (!this.#hasStarted) return this.#masking.learnQuiet(levelDb);
+    if (!this.#hasStarted) return [this.#masking, this.#model.motors].forEach((each) => each.learnQuiet(levelDb));
+    this.#model.motors.hear(levelDb, degPerS);
     // A scale tells a pour from a noise by itself.
     const isFlowing = this.#estimate.pouring || this.health.works("scale");
-    this.#masking.hear(levelDb, { isFlowing, isArmStill });
+    this.#masking.hear(levelDb, { isFlowing, isArmStill: degPerS < STILL_DEG_PER_S });
     if (this.#masking.isCertain) this.health.raise("too-loud");
   }
 
@@ -148,7 +149,7 @@ export class PourEstimator implements Estimator {
     const [pose, weighings] = [this.#poses[TICKS_PER_STEP >> 1], this.#weighings];
     [this.#poses, this.#weighings] = [[], []];
     if (!this.#hasStarted) return;
-    this.#bank.step({ atS: nowS, pose, weighings, detections: [] });
+    this.#bank.step({ atS: nowS, pose, weighings, detections: [], splashAgeS: this.#model.splashAgeS(nowS) });
     this.#posterior = this.readPosterior(nowS);
   }
 
@@ -220,7 +221,7 @@ export class PourEstimator implements Estimator {
       isSettled,
       isStartAssumed: this.#scale.startG === null && (!this.health.works("model") || setup.isLevelInaudible === true),
       isHearing: this.#model.isHearing(nowS),
-      mayHaveBegun: this.#model.mayHaveBegun(nowS, this.#startedAtS),
+      mayHaveBegun: this.#model.mayHaveBegun(nowS),
       isStalled: posterior.isStalled ?? false,
       shouldWait: posterior.shouldWait || this.#masking.isSuspected || isOnlyHeard,
       isSourceEmpty: condition === "source-empty" || hasRunDry,

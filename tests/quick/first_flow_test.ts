@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { MotorNoise } from "../../src/estimation/motor_noise.ts";
 import { Random } from "../../src/random.ts";
 import { OnsetDetector } from "../../src/signal/onset.ts";
 import { SAMPLE_RATE_HZ } from "../../src/units.ts";
@@ -30,4 +31,22 @@ Deno.test("silence, a noise that swells slowly and a clock that ticks have no on
   assert.deepEqual(onsetsOf(() => 0), []);
   assert.deepEqual(onsetsOf((s) => hiss(0.001 * 2 ** s)), []);
   assert.deepEqual(onsetsOf((s) => hiss(s % 1 < 0.02 ? 0.1 : 0.001)), []);
+});
+
+/** An arm that adds this much power to a quiet of 1 at 10° a second. */
+function explains(addedAtTen, power, degPerS) {
+  const [motors, inDb] = [new MotorNoise(), (power) => 10 * Math.log10(power)];
+  motors.learnQuiet(inDb(1));
+  for (const clatter of [0, 0, 500, 0, 0]) {
+    motors.hear(inDb(1 + addedAtTen + clatter), 10);
+    motors.learn();
+  }
+  motors.hear(inDb(power), degPerS);
+  return motors.explainsWindow;
+}
+
+Deno.test("the motors explain a sound as loud as theirs at that speed, but no louder one, and none in a louder room", () => {
+  assert.deepEqual([explains(40, 41, 10), explains(40, 9, 2), explains(40, 150, 40)], [true, true, true]);
+  assert.deepEqual([explains(40, 80, 10), explains(40, 41, 2), explains(40, 1, 0)], [false, false, false]);
+  assert.equal(explains(0.5, 1.5, 10), false);
 });
