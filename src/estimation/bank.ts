@@ -1,5 +1,6 @@
 /** A bank of filters, one for each hypothesis that is still in the running, weighted by likelihood. */
 import type { Setup } from "../messages.ts";
+import { WINDOW_S } from "../units.ts";
 import {
   branchOf,
   type ContainerPrior,
@@ -192,7 +193,8 @@ export class Bank {
     const isWeighed = weighings.some(({ addedG, stepG }) => addedG > 2 * SCALE.noiseG + stepG / 2);
     if (!isWeighed && !detections.some(({ isHeard }) => isHeard)) return;
     const { setup } = this;
-    const delayS = isWeighed ? setup.lagS.scale + 0.2 : setup.lagS.mic + MODEL.hearingS;
+    // The fall takes about as long as a window does.
+    const delayS = setup.lagS[isWeighed ? "scale" : "mic"] + WINDOW_S;
     const agesS = splashAgeS
       ? SILENT_TIMES_S.map((silentS) => splashAgeS + silentS)
       : ONSET_AGES.map((age) => age * delayS);

@@ -77,8 +77,8 @@ export class ModelTrack {
     const isPlain = reading.pouring > 0.5 && !isToldToStop;
     const heard = { ...reading, fillLow: Math.max(0, reading.fillLow - (content.foamFill ?? 0)) };
     const heardAtS = endS - this.fallS - Math.max(0, ...model!.inputs.map((sensor) => lagS[sensor]));
-    // A model that was trained on this very container's picture misjudges it far less.
-    const leastSigma = MODEL.leastSigmaFill / (model!.inputs.includes("camera") ? 3 : 1);
+    // A paper model misjudges far less by the picture of its very container, and far more by sound alone.
+    const leastSigma = MODEL.leastSigmaFill * (hasMemory ? 1 : model!.inputs.includes("camera") ? 1 / 3 : 2);
     const counts = detection.isHeard && !isToldToStop && !this.setup.isLevelInaudible;
     this.levels = [levelOf("audio", heard, leastSigma, heardAtS, counts)];
     const seen = this.health.works("camera") && this.#sight.believed(reading.seen, isPlain);

@@ -90,8 +90,6 @@ export const MODEL = {
   sureRatio: 3,
   /** The flow of water that is heard half the time. Tuned. */
   audibleMlPerS: 3,
-  /** From a first flow until the end of the window that hears it, as measured on simulated pours. */
-  hearingS: 0.25,
 };
 
 export const CONTAINER = {
