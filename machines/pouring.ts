@@ -73,10 +73,11 @@ function isNear({ progressG, stillToLandG, flowGPerS, aimG, capacityG }: Belief,
   return progressG + stillToLandG >= aimG - nearG;
 }
 
-function willReach(belief: Belief, { mostTopUps, isWeighed }: Plan): boolean {
+function willReach(belief: Belief, { topUps, mostTopUps, heldBackG, isWeighed }: PouringContext): boolean {
   const { progressG, stillToLandG, pouredSigmaG, aimG, toleranceG, isStalled } = belief;
   const earlyG = mostTopUps && isWeighed ? EARLY.sigmas * Math.max(0, pouredSigmaG - EARLY.usualSigmaG) : 0;
-  return progressG + stillToLandG + earlyG >= aimG - (isStalled ? TOP_UP_SHARE_OF_TOLERANCE * toleranceG : 0);
+  return progressG + stillToLandG + earlyG + (topUps ? 0 : heldBackG) >=
+    aimG - (isStalled ? TOP_UP_SHARE_OF_TOLERANCE * toleranceG : 0);
 }
 
 /** Only the rules that aim at a target can miss it. */

@@ -5,7 +5,7 @@ import { approach, clamp, lerp } from "../numbers.ts";
 import { capacityMl, headspaceMm, mouthMm } from "../physics/container.ts";
 import { type FlowLaw, headForFlowDeg } from "../physics/flow_law.ts";
 import { TICK_S } from "../units.ts";
-import { ruleOf } from "./plan.ts";
+import { planOf, ruleOf } from "./plan.ts";
 import { searchDegPerS } from "./search.ts";
 
 /**
@@ -49,6 +49,7 @@ const STEADY_FILL_PER_S = 1 / 12;
 
 export class Controller {
   readonly #hasScale: boolean;
+  #heldBackG: number;
   #tiltDeg = 0;
   #furthestDeg = 0;
   #waitFromDeg = 0;
@@ -57,6 +58,7 @@ export class Controller {
 
   constructor(private readonly setup: Setup) {
     this.#hasScale = setup.sensors.includes("scale");
+    this.#heldBackG = planOf(setup).heldBackG;
   }
 
   step(mode: Mode, estimate: Estimate): number {
@@ -69,6 +71,7 @@ export class Controller {
   }
 
   #wantedDeg(mode: Mode, estimate: Estimate): number {
+    if (mode === "return") this.#heldBackG = 0;
     if (mode === "rest" || mode === "return") return 0;
     const { law, shouldWait, tiltDeg } = estimate;
     if (shouldWait) {
@@ -137,7 +140,7 @@ export class Controller {
     if (ruleOf(this.setup) !== "predict") return Math.min(mostGPerS, steadyGPerS);
     const marginG = this.#hasScale ? STEERING.marginSigmas * pouredSigmaG : 0;
     const lateS = this.#hasScale ? 1.5 * Math.max(0, lagS.scale - STEERING.promptScaleS) : 0;
-    const leftG = Math.min(aimG - progressG - marginG, roomG) - stillToLandG;
+    const leftG = Math.min(aimG - this.#heldBackG - progressG - marginG, roomG) - stillToLandG;
     return clamp(leftG / (taperS + lateS) + finishGPerS / 2, finishGPerS, mostGPerS);
   }
 }

@@ -1,3 +1,4 @@
+import { tailOf } from "../estimation/process.ts";
 import type { Limits, Scene, Setup } from "../messages.ts";
 import { type Container, cup } from "../physics/container.ts";
 import type { Content } from "../physics/contents.ts";
@@ -12,6 +13,8 @@ export interface Plan {
   /** No gram is known, so amounts are spoken of as shares of the capacity. */
   speaksInShares: boolean;
   mostTopUps: number;
+  /** The first stop comes this much early, and a top-up gives the rest. */
+  heldBackG: number;
   isWeighed: boolean;
   longestPourS: number;
 }
@@ -26,6 +29,17 @@ export const hasGrams = ({ isContainerKnown, sensors }: Setup): boolean =>
 /** A level in a container of unknown size is no known number of grams. */
 export const speaksInShares = ({ isContainerKnown, target }: Setup): boolean => !isContainerKnown && isLevel(target);
 
+/** Until a pour has shown it, what a thick liquid drips after the stop may be this much more than is usual. */
+const UNKNOWN_TAIL_SHARE = 0.75;
+
+function heldBackG(setup: Setup): number {
+  const { container, content, pourer, sensors, learned } = setup;
+  if (pourer === "hand" || !sensors.includes("scale") || learned?.tailG !== undefined) return 0;
+  const unknownG = UNKNOWN_TAIL_SHARE * tailOf(setup).tailG;
+  const { toleranceG } = goalOf(setup, { capacityG: capacityG(container, content), isWeighed: true });
+  return content.viscosityMm2PerS && unknownG > toleranceG ? unknownG : 0;
+}
+
 export function planOf(setup: Setup): Plan {
   const { target, stopRule, pourer, sensors, limits } = setup;
   return {
@@ -34,6 +48,7 @@ export function planOf(setup: Setup): Plan {
     speaksInShares: speaksInShares(setup),
     // The ear may take back a first impression that the container was part full.
     mostTopUps: pourer === "hand" ? 0 : sensors.includes("scale") ? 2 : 1,
+    heldBackG: heldBackG(setup),
     isWeighed: sensors.includes("scale"),
     longestPourS: limits.longestPourS,
   };

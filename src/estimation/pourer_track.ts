@@ -63,7 +63,7 @@ export class PourerTrack {
   #surfaceLagS(gPerDeg: number): number {
     const { content } = this.setup;
     const { cup, pan } = USUAL_LAWS;
-    const share = Math.min(1, (gPerDeg - cup.mlPerDeg) / (pan.mlPerDeg - cup.mlPerDeg));
+    const share = Math.min(1, (gPerDeg / content.densityGPerMl - cup.mlPerDeg) / (pan.mlPerDeg - cup.mlPerDeg));
     return share > 0 && !content.viscosityMm2PerS ? share * surfaceLagS(mmPerDegOf(gPerDeg, content)) : 0;
   }
 

@@ -25,6 +25,7 @@ const TAIL = { sigmaShare: 0.3, scatterG: 2 };
 /** What a pour shows of its source and its content, from the estimates as they come. */
 class SourceNotes {
   readonly laws: FlowLaw[] = [];
+  wasToppedUp = false;
   /** At the first stop, and once that had settled. */
   #stopped: Estimate | null = null;
   #settled: Estimate | null = null;
@@ -32,6 +33,7 @@ class SourceNotes {
 
   note(message: Message): void {
     if (message.type === "transition" && message.mode === "return") this.#stopped ??= this.#estimate;
+    if (message.type === "transition" && message.step === "topping-up") this.wasToppedUp = true;
     if (message.type !== "estimate") return;
     const { law, pouredG, isSettled } = this.#estimate = message;
     if (this.#stopped) this.#settled ??= isSettled ? message : null;
@@ -93,9 +95,9 @@ export function withBias(trial: Trial, path: string): Trial {
     const unforeseenG = isWeighedRobot ? notes.unforeseenG : null;
     const tailsG = unforeseenG === null ? [] : [round(tailG + unforeseenG, 1)];
     const nextTailG = tailOf(informed(setup, { ...carried, tailsG: [...carried.tailsG, ...tailsG] })).tailG;
-    // What the next pour's tail will make up for must not be made up for twice.
+    // What the next pour's tail will make up for must not be made up for twice. A top-up already has.
     const overG = overshootG(report, setup);
-    const overshootsG = overG === null ? [] : [round(overG - nextTailG + tailG, 1)];
+    const overshootsG = overG === null ? [] : [round(overG - (notes.wasToppedUp ? 0 : nextTailG - tailG), 1)];
     try {
       addCarried(path, setup, { overshootsG, tailsG, laws: isWeighedRobot ? notes.laws : [] });
       return overG === null ? report : { ...report, next_bias_g: informed(setup, readCarried(path, setup)).biasG };

@@ -9,6 +9,7 @@ const PLAN = {
   pourer: "robot",
   speaksInShares: false,
   mostTopUps: 2,
+  heldBackG: 0,
   isWeighed: true,
   longestPourS: 60,
 };
@@ -91,6 +92,13 @@ const CASES = [
     [...TO_SETTLING, estimate(90, { isSettled: true, pouredSigmaG: 40 })],
     `${SETTLED} returning`,
     { topUps: 0 },
+  ],
+  [
+    "holds some back from its first stop alone",
+    [...TO_SLOWING, estimate(141), settled(141), estimate(149)],
+    TOPPED,
+    { mode: "finish" },
+    { heldBackG: 10 },
   ],
   [
     "tops up twice at most",
