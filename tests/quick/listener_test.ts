@@ -69,7 +69,8 @@ Deno.test("each container starts afresh, and one that is taken back leaves the o
   const readings = [...rising(0.7), quiet, reading(0.02, { pour: 2 }), quiet, ...rising(0.4, { pour: 2 })];
   const levels = hear(readings, 0.5);
   const states = levels.slice(35, 39).map(({ pour, fill, advice }) => [pour, fill.toFixed(2), advice.cue]);
-  assert.deepEqual(states, [[1, "0.70", "stop"], [2, "0.02", "pour"], [1, "0.70", "stop"], [2, "0.02", "pour"]]);
+  // The first settles by a point in its second quiet window.
+  assert.deepEqual(states, [[1, "0.70", "stop"], [2, "0.02", "pour"], [1, "0.69", "stop"], [2, "0.02", "pour"]]);
   const summaries = new PourSummaries();
   const pours = [...levels.flatMap((level, i) => summaries.add((i + 1) / 5, level)), ...summaries.finish()];
   assert.deepEqual(
