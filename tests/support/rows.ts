@@ -36,6 +36,13 @@ export const ROWS = {
       content,
     ) => [`scale alone, ${content}`, (r) => ({ to: grams(r), sensors: ["scale"], content })]),
   ),
+  "scale alone, a large bottle": (r) => ({
+    to: grams(r, 300, 900),
+    sensors: ["scale"],
+    container: "any",
+    source: "bottle",
+    hideSource: true,
+  }),
   "5 g to 1.5 kg, any container and source": (r) => ({
     to: `${Math.round(r.logBetween(5, 1500))}g`,
     container: "any",
