@@ -14,9 +14,10 @@ import { FFMPEG, ffmpeg, testWith } from "./support/peers.ts";
 import { pourSound, writeSound } from "./support/sounds.ts";
 
 const NEWEST = Deno.env.get("NEWEST_FFMPEG") ?? "";
-const VERSIONS = [["the system's", FFMPEG, {}], ["the newest", { NEWEST_FFMPEG: existsSync(NEWEST) }, {
-  FFMPEG_PATH: NEWEST,
-}]];
+const VERSIONS = [
+  ["the system's", FFMPEG, {}],
+  ["the newest", { NEWEST_FFMPEG: existsSync(NEWEST) }, { FFMPEG_PATH: NEWEST }],
+];
 
 /** Plays 400 Hz at the pace of the wall clock, on as many channels as there are amplitudes. */
 function humming(play, ...amplitudes) {
@@ -226,11 +227,9 @@ Deno.test("the model answers from a Worker, whose death is a status", async () =
   work.next({ type: "heard", samples: null });
   await until(() => news.length === 2, "a status");
   const [reading, status] = news;
-  assert.deepEqual([reading.window, reading.reading.pouring < 0.5, status.device, status.ok], [
-    7,
-    true,
-    "model",
-    false,
-  ]);
+  assert.deepEqual(
+    [reading.window, reading.reading.pouring < 0.5, status.device, status.ok],
+    [7, true, "model", false],
+  );
   assert.match(status.detail, /Worker died/);
 });

@@ -99,13 +99,10 @@ test("a program that fails in mid-pour is named, and the source ends upright or 
     const code = await user.ended;
     assert.match(user.stdout, pattern, user.stdout + user.stderr);
     const [{ outcome, upright }] = user.lines();
-    assert.deepEqual([mistake, code, outcome, upright, rig.world().starts], [
-      mistake,
-      1,
-      "fault",
-      mistake !== "dies-for-good",
-      starts,
-    ]);
+    assert.deepEqual(
+      [mistake, code, outcome, upright, rig.world().starts],
+      [mistake, 1, "fault", mistake !== "dies-for-good", starts],
+    );
     if (!upright) {
       assert.match(user.stderr, /CANNOT TILT BACK.*the port is busy/);
       assert.ok(rig.world().tilt > 8);

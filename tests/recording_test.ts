@@ -16,14 +16,17 @@ const REACHED = readFileSync(`${ROOT}/fixtures/reached.mcap`);
 
 /** Runs a trial with a recorder on a disk whose writes go through `write`. */
 async function record(pouring, write, header = {}) {
-  const recorder = new Recorder({ write, close: () => {} }, {
-    formatVersion: FORMAT_VERSION,
-    coreVersion: CORE_VERSION,
-    setup: pouring.setup,
-    seed: 1,
-    startedAtMs: 0,
-    ...header,
-  });
+  const recorder = new Recorder(
+    { write, close: () => {} },
+    {
+      formatVersion: FORMAT_VERSION,
+      coreVersion: CORE_VERSION,
+      setup: pouring.setup,
+      seed: 1,
+      startedAtMs: 0,
+      ...header,
+    },
+  );
   const result = await run(pouring, undefined, {
     statuses$: recorder.statuses$,
     also: (streams) => recorder.watch(streams),
@@ -123,8 +126,11 @@ testWith(
 
 Deno.test("after kill -9 a recording has all but its last half second, and replays", () =>
   inScratch(async (dir) => {
-    const { stdout } = await psnnUntil(["pour", "--seed", "4", "--record", dir], /slowing/, (child) =>
-      child.kill("SIGKILL"));
+    const { stdout } = await psnnUntil(
+      ["pour", "--seed", "4", "--record", dir],
+      /slowing/,
+      (child) => child.kill("SIGKILL"),
+    );
     const killedAtS = Number(/(\S+) s +near-target: slowing/.exec(stdout)[1]);
     const { code, lines } = await psnn(["replay", "--json", dir]);
     assert.deepEqual([code, lines()[0].identical, lines()[0].cut_short], [0, true, true]);

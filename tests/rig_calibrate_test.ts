@@ -135,14 +135,10 @@ testWith(
     await timer.answers(/tilt slowly by 25 degrees[^]*Press Enter/);
     assert.equal(await timer.ended, 0, timer.stderr);
     const { arm: { pose, tilt, max_tilt_deg, lip_up_mm, lip_out_mm, lag_s }, source } = loadRig(path);
-    assert.deepEqual([pose, tilt, max_tilt_deg, lip_up_mm, lip_out_mm, source.height_mm], [
-      POSE.left,
-      "anticlockwise",
-      40,
-      90,
-      40,
-      150,
-    ]);
+    assert.deepEqual(
+      [pose, tilt, max_tilt_deg, lip_up_mm, lip_out_mm, source.height_mm],
+      [POSE.left, "anticlockwise", 40, 90, 40, 150],
+    );
     assertNear(lag_s, 0.24, 0.05, "the arm's lag");
     assert.match(Deno.readTextFileSync(path), /# the lab's/);
   }),

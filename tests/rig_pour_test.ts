@@ -32,10 +32,10 @@ testWith(
     assert.deepEqual([sensors, warnings, upright, world.truth.spilledG], [["mic", "camera", "scale"], [], true, 0]);
     assertNear(world.truth.pouredG, 150, 5, "what was truly poured");
     assertNear(poured_g, world.truth.pouredG, 3, "what the scale weighed");
-    assert.deepEqual([...new Set(robot.commands.slice(-500).map(({ sonars }) => sonars)), robot.state.sonars], [
-      0,
-      4095,
-    ]);
+    assert.deepEqual(
+      [...new Set(robot.commands.slice(-500).map(({ sonars }) => sonars)), robot.state.sonars],
+      [0, 4095],
+    );
     const { pours } = JSON.parse(await Deno.readTextFile(`${place.dir}/rig.bias.json`));
     assertNear(pours[0].overshoots_g[0], poured_g - 150, 0.5, "the overshoot that is kept beside the rig file");
     assert.equal((await psnn(["replay", recording])).code, 0);

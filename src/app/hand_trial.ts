@@ -18,16 +18,20 @@ const DECIDING_S = 5 * TICK_S;
 
 /** Throws an `InputError` for a target that cannot be met. */
 export function handSetup(model: Model, target: Target, container: Container | null): Setup {
-  return buildSetup({ target, container, content: CONTENTS.water }, { model, stop: "predict" }, {
-    isReal: true,
-    pourer: "hand",
-    present: ["mic"],
-    lagS: { mic: 0, camera: 0, scale: 0 },
-    armLagS: HAND_LAG_S,
-    source: null,
-    gapMm: 70,
-    scaleStepG: 1,
-  }).setup;
+  return buildSetup(
+    { target, container, content: CONTENTS.water },
+    { model, stop: "predict" },
+    {
+      isReal: true,
+      pourer: "hand",
+      present: ["mic"],
+      lagS: { mic: 0, camera: 0, scale: 0 },
+      armLagS: HAND_LAG_S,
+      source: null,
+      gapMm: 70,
+      scaleStepG: 1,
+    },
+  ).setup;
 }
 
 /** Why a trial said to stop: the level, a fault or an interruption, or that no pouring is heard. */
@@ -48,12 +52,16 @@ export class HandTrial {
 
   constructor(model: Model, setup: Setup, run: ModelRun) {
     const clock = this.#clock;
-    this.#inbox = openTrial(setup, {
-      clock,
-      microphone: this.#sound$,
-      inference: localInference({ ...model, open: () => run }, setup, clock, 0),
-      hand: { cue: (cue) => this.#take(cue) },
-    }, { watch: ({ messages$ }) => messages$.subscribe((message) => this.#note(message)) });
+    this.#inbox = openTrial(
+      setup,
+      {
+        clock,
+        microphone: this.#sound$,
+        inference: localInference({ ...model, open: () => run }, setup, clock, 0),
+        hand: { cue: (cue) => this.#take(cue) },
+      },
+      { watch: ({ messages$ }) => messages$.subscribe((message) => this.#note(message)) },
+    );
   }
 
   /** For a run of the model that knows the room already. */

@@ -32,8 +32,8 @@ export function heatMap({ columns }: Activation): Html {
   return markup`<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"
     width="${SIDE_PX}" height="${SIDE_PX + 30}" viewBox="0 0 ${SIDE_PX} ${SIDE_PX + 30}">
     <image width="${SIDE_PX}" height="${SIDE_PX}" preserveAspectRatio="none" xlink:href="${
-    canvas.toDataURL("image/png")
-  }"/>
+      canvas.toDataURL("image/png")
+    }"/>
     <g transform="translate(0 ${SIDE_PX + 6})" font-family="Helvetica, Arial, sans-serif" font-size="11">${key}
     <text y="20">less</text><text x="${SIDE_PX / 2}" y="20" text-anchor="middle">usual</text>
     <text x="${SIDE_PX}" y="20" text-anchor="end">more</text></g></svg>`;

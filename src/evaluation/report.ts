@@ -100,8 +100,7 @@ async function closeLooks(results: Result[]): Promise<Part> {
   const chosen = scored.filter(({ method }) => ["psnn-a", "psnn-av-cat"].includes(method));
   const looks = await Array.fromAsync(
     chosen.length ? chosen : scored,
-    async (result, i) =>
-      markup`<details ${i < 2 && "open"}><summary>${nameOf(result)}</summary>
+    async (result, i) => markup`<details ${i < 2 && "open"}><summary>${nameOf(result)}</summary>
       ${scores(result)}${await closeLook(result)}</details>`,
   );
   return looks.length > 0 &&
@@ -114,10 +113,8 @@ const captionOf = ({ label, columns }: Activation): string =>
 function activations(results: Result[]): Part {
   const drawn = results.filter(({ activations }) => activations?.length);
   if (!drawn.length) return noData("it takes one of the paper's networks that reads a spectrogram or a picture.");
-  const maps = drawn.map((result, i) =>
-    markup`<details ${i < 2 && "open"}><summary>${nameOf(result)}</summary>
-      ${result.activations!.map((each) => figure(heatMap(each), captionOf(each), nameOf(result)))}</details>`
-  );
+  const maps = drawn.map((result, i) => markup`<details ${i < 2 && "open"}><summary>${nameOf(result)}</summary>
+      ${result.activations!.map((each) => figure(heatMap(each), captionOf(each), nameOf(result)))}</details>`);
   return markup`<p>The input that most suggests each class. Pitch or height runs upward.</p>${maps}`;
 }
 
@@ -160,9 +157,9 @@ export async function writeReport(path: string, provenance: Provenance, others: 
 <h1>${title}</h1>
 ${preface(provenance, lead)}
 ${
-    lead && markup`<h2>Result</h2>${lead.fill && tables.fillTable(lead.fill)}${scores(lead.result)}
+  lead && markup`<h2>Result</h2>${lead.fill && tables.fillTable(lead.fill)}${scores(lead.result)}
       ${await closeLook(lead.result)}`
-  }
+}
 <p>Every figure is over the 0.2 s windows of whole pours. In brackets is its 95 % interval, from resampling the pours; with
 only a few pours it is too narrow. Where labels are a straight line, no scale was read and the flow was taken as steady.
 The tables below follow the paper's. Its pours are not these, so its figures are a guide and not a match.</p>

@@ -166,10 +166,10 @@ Deno.test("a pour that is heard but never weighed ends within 3 s of its first d
 
 Deno.test("a person whose scale freezes, or whose source runs dry, is told to stop within seconds", async () => {
   for (
-    const [kind, pattern] of [["scale-frozen", /not weighed|nothing more arrives|no sensor confirms/], [
-      "source-empty",
-      /nothing more/,
-    ]]
+    const [kind, pattern] of [
+      ["scale-frozen", /not weighed|nothing more arrives|no sensor confirms/],
+      ["source-empty", /nothing more/],
+    ]
   ) {
     const { ending, truth } = await run(trial({ pourer: "hand", to: "200g", fault: { kind, atS: 2 } }));
     assert.match(ending.reason, pattern);

@@ -24,10 +24,11 @@ export async function timeLoop() {
       if (message.type === "reading") tripsMs.push(nowMs - closedMs[answered[answered.push(message.window) - 1]]);
       if (message.type === "command") delaysMs.push(...answered.splice(0).map((index) => nowMs - closedMs[index]));
     };
-    await driveTrial(setup, { ...devices, inference: worker.run }, {
-      pace: "real",
-      watch: ({ messages$ }) => messages$.subscribe(note),
-    });
+    await driveTrial(
+      setup,
+      { ...devices, inference: worker.run },
+      { pace: "real", watch: ({ messages$ }) => messages$.subscribe(note) },
+    );
   }
   const row = (timesMs) => ({
     windows: timesMs.length,

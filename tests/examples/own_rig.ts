@@ -11,21 +11,24 @@ const world = new World(scenario);
 const clock = new TimerQueue();
 const every10Ms = interval(10, clock).pipe(tap(() => world.step()), share());
 
-const report = await pour({
-  arm: {
-    command: (tiltDeg) => world.command(tiltDeg),
-    tiltsDeg: every10Ms.pipe(map(() => world.measuredTiltDeg())),
-    lagS: 0.28,
+const report = await pour(
+  {
+    arm: {
+      command: (tiltDeg) => world.command(tiltDeg),
+      tiltsDeg: every10Ms.pipe(map(() => world.measuredTiltDeg())),
+      lagS: 0.28,
+    },
+    scale: {
+      weightsG: every10Ms.pipe(filter((step) => step % 10 === 0), map(() => world.weightG())),
+      stepG: world.scale.stepG,
+      lagS: 0.4,
+    },
+    microphone: { chunks: every10Ms.pipe(map(() => world.sound())), lagS: 0.03 },
+    source: scenario.source,
+    gapMm: scenario.gapMm,
+    simulatedClock: clock,
   },
-  scale: {
-    weightsG: every10Ms.pipe(filter((step) => step % 10 === 0), map(() => world.weightG())),
-    stepG: world.scale.stepG,
-    lagS: 0.4,
-  },
-  microphone: { chunks: every10Ms.pipe(map(() => world.sound())), lagS: 0.03 },
-  source: scenario.source,
-  gapMm: scenario.gapMm,
-  simulatedClock: clock,
-}, { to: "150g", container: "plastic-cup", record: Deno.args[0] });
+  { to: "150g", container: "plastic-cup", record: Deno.args[0] },
+);
 
 console.log(JSON.stringify({ ...report, truly_poured_g: world.truth.pouredG }));

@@ -48,14 +48,18 @@ const CLAIMS = {
   },
   "ends a flow that nothing confirms for 6 s, where noise confirms nothing": (Kind) => {
     for (
-      const confirming of [[["hear", 10]], [["weigh", 50, 10], ["weigh", 53, 12], ["weigh", 30, 13]], [
-        ["weigh", 50, 5],
+      const confirming of [
+        [["hear", 10]],
+        [["weigh", 50, 10], ["weigh", 53, 12], ["weigh", 30, 13]],
         [
-          "weigh",
-          29,
-          10,
+          ["weigh", 50, 5],
+          [
+            "weigh",
+            29,
+            10,
+          ],
         ],
-      ]]
+      ]
     ) {
       assert.deepEqual([16, 16.25].map((nowS) => after(Kind, confirming, nowS)), [null, "unconfirmed"]);
     }

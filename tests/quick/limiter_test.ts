@@ -72,10 +72,10 @@ const CLAIMS = {
       true,
       false,
     ]);
-    assert.deepEqual([isUpright(0.25, { measuredDeg: 0 }), isUpright(0, { measuredDeg: 0, tiltAgeS: 1 })], [
-      false,
-      false,
-    ]);
+    assert.deepEqual(
+      [isUpright(0.25, { measuredDeg: 0 }), isUpright(0, { measuredDeg: 0, tiltAgeS: 1 })],
+      [false, false],
+    );
   },
   "takes an arm that has come to rest within four degrees for upright": (Kind) => {
     const isUpright = ([measuredDeg, atS]) => {

@@ -146,10 +146,13 @@ const CASES = [
   ["stops a top-up short as advised", [...TO_TOPPING_UP, advised("stop", "full")], `${TOPPED} overflow returning`, {
     outcome: "overflow",
   }],
-  ["never says that a person's source is not upright", [START, STOP, 10], "pouring returning idle", {
-    outcome: "fault",
-    upright: true,
-  }, { pourer: "hand" }],
+  [
+    "never says that a person's source is not upright",
+    [START, STOP, 10],
+    "pouring returning idle",
+    { outcome: "fault", upright: true },
+    { pourer: "hand" },
+  ],
   ["ignores Full windows that are not consecutive", [START, FULL, NOT_FULL, FULL], "pouring", { outcome: null }],
   ["overflows on consecutive Full windows", [START, FULL, FULL], "pouring overflow returning", { outcome: "overflow" }],
   [
@@ -167,9 +170,13 @@ const CASES = [
   ["overflows while topping up", [...TO_TOPPING_UP, FULL, FULL], `${TOPPED} overflow returning`, {
     outcome: "overflow",
   }],
-  ["reaches full through overflow", [...TO_SETTLING, FULL, FULL], "pouring slowing overflow returning", {
-    outcome: "reached",
-  }, { rule: "full" }],
+  [
+    "reaches full through overflow",
+    [...TO_SETTLING, FULL, FULL],
+    "pouring slowing overflow returning",
+    { outcome: "reached" },
+    { rule: "full" },
+  ],
   [
     "stops by the paper's rule only on reading the target",
     [START, estimate(160, { readG: 149 }), estimate(0, { readG: 150 })],

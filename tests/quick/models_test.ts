@@ -102,10 +102,10 @@ function assertGradients(output, shapes) {
 
 Deno.test("the recurrence's gradients match finite differences", () => {
   for (const restarts of [undefined, Uint8Array.of(1, 0, 0, 0, 0, 1, 1, 0, 0, 0)]) {
-    assertGradients((inputs, kernel) => gru(inputs, kernel, new Float32Array(8).fill(0.3), restarts), [[10, 12], [
-      4,
-      12,
-    ]]);
+    assertGradients((inputs, kernel) => gru(inputs, kernel, new Float32Array(8).fill(0.3), restarts), [
+      [10, 12],
+      [4, 12],
+    ]);
   }
 });
 

@@ -104,10 +104,11 @@ for (const name of METHOD_NAMES) {
   Deno.test(`${name} learns on WebAssembly, and steps as it trained however the sound is chunked`, () => {
     const windowS = name === "psnn-a" || name === "soundnet5" ? 0.5 : 0.2;
     const reader = new FeatureReader(METHODS[name].inputs, windowS);
-    const windows = stepThrough(pour, { samples, frames }, {
-      hear: (piece) => reader.hear(piece),
-      step: (moment) => ({ taken: reader.take(moment) }),
-    });
+    const windows = stepThrough(
+      pour,
+      { samples, frames },
+      { hear: (piece) => reader.hear(piece), step: (moment) => ({ taken: reader.take(moment) }) },
+    );
     const listed = [{ read: () => pour }];
     const design = designOf(name, "weight", { seed: 1, windowS });
     const { stages: [{ network, start, objective }] } = paperPlan(
@@ -135,10 +136,14 @@ for (const name of METHOD_NAMES) {
     const before = held();
     const run = open();
     const random = new Random(1, "test");
-    const readings = stepThrough(pour, { samples, frames }, {
-      hear: (piece) => [0, random.integer(1, 3199), 3200].reduce((from, to) => (run.hear(piece.slice(from, to)), to)),
-      step: run.step,
-    });
+    const readings = stepThrough(
+      pour,
+      { samples, frames },
+      {
+        hear: (piece) => [0, random.integer(1, 3199), 3200].reduce((from, to) => (run.hear(piece.slice(from, to)), to)),
+        step: run.step,
+      },
+    );
     assert.ok(mean(predictions.map(({ pouring }) => Math.abs(pouring - predictions[0].pouring))) > 0);
     readings.forEach(({ pouring }, i) => assertNear(pouring, predictions[i].pouring, 1e-4));
     assert.deepEqual(held(), before);

@@ -16,11 +16,14 @@ const hundredths = (least, most) => fc.integer({ min: 100 * least, max: 100 * mo
 const space = fc.constantFrom("", " ", "  ");
 
 Deno.test("a target is read in any unit, case and spacing", () => {
-  const units = [["g", "g", 1], ["kg", "g", 1000], ["oz", "g", 28.349523125], ["ml", "ml", 1], ["l", "ml", 1000], [
-    "%",
-    "fill",
-    0.01,
-  ]];
+  const units = [
+    ["g", "g", 1],
+    ["kg", "g", 1000],
+    ["oz", "g", 28.349523125],
+    ["ml", "ml", 1],
+    ["l", "ml", 1000],
+    ["%", "fill", 0.01],
+  ];
   holds(
     hundredths(1, 999),
     fc.constantFrom(...units),

@@ -14,7 +14,7 @@ export const PHONE = { width: 390, height: 844 };
 
 export const launchChromium = (executablePath = CHROMIUM.chromium) =>
   chromium.launch({ executablePath, args: ["--disable-background-networking"] });
-/** By WebDriver BiDi. Playwright 1.66 sends a command that Firefox ESR 153 lacks, so `deno.json` holds it back. */
+/** By WebDriver BiDi. Playwright 1.65 and later send a command that Firefox 157 still lacks, so `deno.json` holds it back. */
 export const launchFirefox = () => firefox.launch({ channel: "moz-firefox", executablePath: FIREFOX["firefox-esr"] });
 
 export const record = (trial, path) =>

@@ -52,31 +52,41 @@ const square = (kernel: number, filters: number, strides: Pair, pool: Pair): Sta
 });
 
 /** SoundNet (Aytar and others, 2016) hears raw sound. Its last convolution covers all that is left, so it is dense. */
-export const soundNet5: Method = stack("SoundNet5", "wave", [
-  alongTime(128, 32, 16, 4),
-  alongTime(8, 32, 2, 2),
-  alongTime(4, 64, 2),
-  alongTime(4, 64, 1, 6),
-], []);
+export const soundNet5: Method = stack(
+  "SoundNet5",
+  "wave",
+  [alongTime(128, 32, 16, 4), alongTime(8, 32, 2, 2), alongTime(4, 64, 2), alongTime(4, 64, 1, 6)],
+  [],
+);
 
-export const soundNet8: Method = stack("SoundNet8", "wave", [
-  alongTime(128, 32, 16, 4),
-  alongTime(8, 32, 2, 2),
-  alongTime(4, 32, 2),
-  alongTime(4, 48, 1),
-  alongTime(2, 64, 1, 3),
-  alongTime(2, 64, 1),
-  alongTime(2, 96, 1, 2),
-], []);
+export const soundNet8: Method = stack(
+  "SoundNet8",
+  "wave",
+  [
+    alongTime(128, 32, 16, 4),
+    alongTime(8, 32, 2, 2),
+    alongTime(4, 32, 2),
+    alongTime(4, 48, 1),
+    alongTime(2, 64, 1, 3),
+    alongTime(2, 64, 1),
+    alongTime(2, 96, 1, 2),
+  ],
+  [],
+);
 
 /** AlexNet's five convolutions and three dense layers (Krizhevsky and others, 2012): the paper's "ImageNet". */
-export const alexNet: Method = stack("AlexNet-style", "picture", [
-  square(5, 12, [3, 2], [3, 1]),
-  square(3, 16, [1, 1], [3, 2]),
-  square(3, 24, [1, 1], [1, 1]),
-  square(3, 24, [1, 1], [1, 1]),
-  square(3, 16, [1, 1], [1, 1]),
-], [128, 128]);
+export const alexNet: Method = stack(
+  "AlexNet-style",
+  "picture",
+  [
+    square(5, 12, [3, 2], [3, 1]),
+    square(3, 16, [1, 1], [3, 2]),
+    square(3, 24, [1, 1], [1, 1]),
+    square(3, 24, [1, 1], [1, 1]),
+    square(3, 16, [1, 1], [1, 1]),
+  ],
+  [128, 128],
+);
 
 const TCN = { kernel: 3, levels: 3, units: 64 };
 

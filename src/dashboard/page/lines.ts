@@ -56,9 +56,11 @@ export class Lines {
       points: { show: false },
     }));
     const bands: uPlot.Band[] = isAmounts ? [{ series: [1, 2], fill: colour("interval") }] : [];
-    this.#track = new Track(id, { series: [{}, ...series], bands }, {
-      values: (_plot, values) => values.map((value) => shortFigure(value, this.#unit)),
-    });
+    this.#track = new Track(
+      id,
+      { series: [{}, ...series], bands },
+      { values: (_plot, values) => values.map((value) => shortFigure(value, this.#unit)) },
+    );
   }
 
   draw(head: Head, rows: Row[], spanS: number[], top: number): void {

@@ -29,12 +29,10 @@ export class Track {
         legend: { show: false },
         cursor: { show: false },
         series: [{}, {}],
-        axes: [{ ...axis, size: hasTimes ? 20 : 0, values: times }, {
-          ...axis,
-          size: MARGINS_PX.left,
-          space: 24,
-          ...yAxis,
-        }],
+        axes: [
+          { ...axis, size: hasTimes ? 20 : 0, values: times },
+          { ...axis, size: MARGINS_PX.left, space: 24, ...yAxis },
+        ],
         ...options,
         scales: { x: { time: false, auto: false }, y: { auto: false, ...options.scales?.y } },
       },

@@ -121,11 +121,11 @@ export async function teachContainer(dialogue: Dialogue, name: string): Promise<
   if (
     rig.scale &&
     await dialogue.askFor(
-        "Weigh it empty, so that a pour can tell what it holds?",
-        "yes or no",
-        oneOf("yes", "no"),
-        "yes",
-      ) === "yes"
+      "Weigh it empty, so that a pour can tell what it holds?",
+      "yes or no",
+      oneOf("yes", "no"),
+      "yes",
+    ) === "yes"
   ) {
     dialogue.save(section, { empty_g: await weighEmptyG(dialogue) });
   }

@@ -155,15 +155,20 @@ class Collection {
     const { setup, devices } = await this.#prepare(SHORT_OF_THE_RIM, "weigh");
     const snapshot: Snapshot = { setup, frame: null, weightsG: [] };
     const idle = { ...devices, arm: undefined, hand: { cue: (): void => {} } };
-    await runTrial({ setup: { ...setup, pourer: "hand" }, devices: idle, model: null }, {
-      ...this.how,
-      watch: ({ envelopes$ }, stop) =>
-        envelopes$.subscribe(({ input, arrivalS }) => {
-          if (input.type === "weight") snapshot.weightsG.push(input.weightG);
-          if (input.type === "frame") snapshot.frame = input;
-          if (arrivalS >= SNAPSHOT_S) stop("collect");
-        }),
-    });
+    await runTrial(
+      { setup: { ...setup, pourer: "hand" }, devices: idle, model: null },
+      {
+        ...this.how,
+        watch: ({ envelopes$ }, stop) =>
+          envelopes$.subscribe(({ input, arrivalS }) => {
+            if (input.type === "weight") snapshot.weightsG.push(input.weightG);
+            if (input.type === "frame") snapshot.frame = input;
+            if (arrivalS >= SNAPSHOT_S) {
+              stop("collect");
+            }
+          }),
+      },
+    );
     return snapshot;
   }
 
