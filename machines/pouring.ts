@@ -16,6 +16,7 @@ export type Belief = Pick<
   | "targetG"
   | "aimG"
   | "toleranceG"
+  | "slackG"
   | "advice"
   | "isStalled"
   | "isSettled"
@@ -44,9 +45,7 @@ export interface PouringContext extends Plan {
 export const FULL_WINDOWS = 2;
 /** Long enough for the furthest tilt, and for a Baxter to stand still twice after contact. */
 export const RETURN_TIMEOUT_S = 10;
-/** A stream cannot be started and stopped for much less, so a smaller shortfall is left. */
-const TOP_UP_SHARE_OF_TOLERANCE = 0.7;
-/** So is one that may only be a mishearing. */
+/** A shortfall that may only be a mishearing is left. */
 const TOP_UP_SIGMAS = 2;
 
 /** A shortfall can be topped up, and an overshoot not taken back. So a weighed stop that is less sure than usual comes early. */
@@ -74,10 +73,11 @@ function isNear({ progressG, stillToLandG, flowGPerS, aimG, capacityG }: Belief,
 }
 
 function willReach(belief: Belief, { topUps, mostTopUps, heldBackG, isWeighed }: PouringContext): boolean {
-  const { progressG, stillToLandG, pouredSigmaG, aimG, toleranceG, isStalled } = belief;
+  const { progressG, stillToLandG, pouredSigmaG, aimG, slackG, isStalled } = belief;
   const earlyG = mostTopUps && isWeighed ? EARLY.sigmas * Math.max(0, pouredSigmaG - EARLY.usualSigmaG) : 0;
-  return progressG + stillToLandG + earlyG + (topUps ? 0 : heldBackG) >=
-    aimG - (isStalled ? TOP_UP_SHARE_OF_TOLERANCE * toleranceG : 0);
+  // A top-up always begins stalled, and is for the whole of what is left.
+  const leftG = topUps ? 0 : heldBackG + (isStalled ? slackG : 0);
+  return progressG + stillToLandG + earlyG + leftG >= aimG;
 }
 
 /** Only the rules that aim at a target can miss it. */
@@ -114,7 +114,7 @@ const pouring = setup({
     isSettled: believes((belief) => belief.isSettled),
     isSettledShort: believes((belief, { topUps, mostTopUps }) =>
       belief.isSettled && topUps < mostTopUps &&
-      -errorG(belief) > Math.max(TOP_UP_SHARE_OF_TOLERANCE * belief.toleranceG, TOP_UP_SIGMAS * belief.pouredSigmaG)
+      -errorG(belief) > Math.max(belief.slackG, TOP_UP_SIGMAS * belief.pouredSigmaG)
     ),
     isFullAgain: ({ context, event }) =>
       event.type === "level" && event.isFull && context.fullWindows + 1 >= FULL_WINDOWS && context.rule !== "weigh",

@@ -169,6 +169,8 @@ export interface Estimate extends Level {
   targetG: number;
   aimG: number;
   toleranceG: number;
+  /** A shortfall that is not worth starting the stream again for. */
+  slackG: number;
   /** How much more may be poured before a spill becomes likely. */
   roomG: number;
   flowGPerS: number;

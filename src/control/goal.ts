@@ -11,6 +11,9 @@ export const UNWEIGHED_TOLERANCE_FILL = 0.15;
 /** The least that can be hit: a stream cannot be started and stopped for less. */
 const LEAST = { robotG: 5, handG: 30, unweighedFill: 0.1 };
 
+/** A share of the tolerance, but no more than a robot with a scale can top up. Tuned. */
+const SLACK = { share: 0.7, mostG: 3 };
+
 export interface Knowledge {
   capacityG: number;
   /** A working scale measures what counts towards the target, and nothing of that is estimated. */
@@ -20,20 +23,21 @@ export interface Knowledge {
 export function goalOf(
   setup: Setup,
   { capacityG, isWeighed }: Knowledge,
-): Pick<Estimate, "capacityG" | "targetG" | "aimG" | "toleranceG"> {
+): Pick<Estimate, "capacityG" | "targetG" | "aimG" | "toleranceG" | "slackG"> {
   const { target, tolerance, content, pourer } = setup;
   const wantedG = inGrams(target, content, capacityG);
   const { leastG, share } = WEIGHED_TOLERANCE[pourer];
-  const usualG = isWeighed
-    ? Math.max(leastG, share * wantedG) * (content.reposeDeg && pourer === "robot" ? 2 : 1)
-    : UNWEIGHED_TOLERANCE_FILL * capacityG;
+  const grainRatio = content.reposeDeg && pourer === "robot" ? 2 : 1;
+  const usualG = isWeighed ? Math.max(leastG, share * wantedG) * grainRatio : UNWEIGHED_TOLERANCE_FILL * capacityG;
   const aimG = wantedG - carriedBiasG(setup);
+  const toleranceG = tolerance ? inGrams(tolerance, content, isLevel(target) ? capacityG : wantedG) : usualG;
   return {
     capacityG,
     // A bias is what the estimate gets wrong. A scale shows that in the end, and nothing else does.
     targetG: isWeighed ? wantedG : aimG,
     aimG,
-    toleranceG: tolerance ? inGrams(tolerance, content, isLevel(target) ? capacityG : wantedG) : usualG,
+    toleranceG,
+    slackG: Math.min(SLACK.share * toleranceG, isWeighed && pourer === "robot" ? SLACK.mostG * grainRatio : Infinity),
   };
 }
 

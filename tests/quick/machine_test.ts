@@ -22,6 +22,7 @@ const estimate = (progressG, more = {}) => ({
   targetG: 150,
   aimG: 150,
   toleranceG: 5,
+  slackG: 3.5,
   stillToLandG: 0,
   readG: 0,
   isSettled: false,
@@ -99,6 +100,12 @@ const CASES = [
     TOPPED,
     { mode: "finish" },
     { heldBackG: 10 },
+  ],
+  [
+    "does not give up a top-up because it begins stalled",
+    [...TO_TOPPING_UP, estimate(147, { isStalled: true })],
+    TOPPED,
+    { mode: "finish" },
   ],
   [
     "tops up twice at most",
