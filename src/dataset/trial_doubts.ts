@@ -1,5 +1,6 @@
 /** Whether a trial's weights and sound are of the pour that happened, as far as its own signals and warnings tell. */
 import type { Setup, Weight } from "../messages.ts";
+import { median } from "../numbers.ts";
 import { capacityG } from "../physics/target.ts";
 import { WINDOW_S } from "../units.ts";
 import { leastFlowDb, type Tracks } from "./trial_tracks.ts";
@@ -32,10 +33,13 @@ function stopsDead(weights: Weight[], last: number, stepG: number): boolean {
 }
 
 /** A scale lags, so the pour's sound is over before its last change of weight. Here it goes on, about as loud. */
-function isHeardAfter(tracks: Tracks, atS: number): boolean {
+function isHeardAfter(tracks: Tracks, atS: number, pourer: Setup["pourer"]): boolean {
   const levelsDb = (fromS: number, toS: number): number[] =>
     tracks.levels.filter(({ endS }) => endS > fromS && endS <= toS).map(({ levelDb }) => levelDb);
-  const leastDb = Math.max(leastFlowDb(tracks), Math.max(...levelsDb(atS - 2, atS - 0.5)) - FAINTER_DB);
+  const beforeDb = levelsDb(atS - 2, atS - 0.5);
+  // The loudest of a person's pour may be a cue's tone, and the usual of a robot's may be its motors.
+  const pourDb = pourer === "hand" ? median(beforeDb) : Math.max(...beforeDb);
+  const leastDb = Math.max(leastFlowDb(tracks), pourDb - FAINTER_DB);
   return levelsDb(atS, atS + HEARD_S).filter((levelDb) => levelDb > leastDb).length >= Math.floor(HEARD_S / WINDOW_S);
 }
 
@@ -68,7 +72,7 @@ function freezeOf(tracks: Tracks, { scaleStepG, container, content, pourer }: Se
   const wasRising = weights.some((earlier) =>
     earlier.atS >= atS - 2 && weightG - earlier.weightG > 2 + 1.5 * scaleStepG
   );
-  return wasRising && !isFull && !hasTiltedBack(tracks, atS) && isHeardAfter(tracks, atS)
+  return wasRising && !isFull && !hasTiltedBack(tracks, atS + HEARD_S) && isHeardAfter(tracks, atS, pourer)
     ? `the weight stops at ${atS.toFixed(1)} s and the sound goes on, so the scale froze or noise drowns the pour`
     : null;
 }

@@ -41,19 +41,27 @@ Deno.test("a folder's unusable trials are skipped with their reasons, and the re
     const media = await Promise.all(pours.map((pour) => trialMedia(pour.read())));
     assert.deepEqual(media.map(({ frames }) => frames.length > 0), [false, true]);
     assert.throws(() => readPourFolder(dir, { file: "scale-gone.mcap" }), /no trial that can be used/);
+  }));
 
-    // A scale that only measures raises no warning, so its readings alone must tell.
-    const good = openRecording(`${dir}/good.mcap`);
-    const tracks = tracksOf(good);
-    const before = tracks.weights.filter((weight) => weight.atS < atS + tracks.startedS);
-    const frozen = tracks.weights.map((weight, i) => ({ ...weight, weightG: (before[i] ?? before.at(-1)).weightG }));
-    for (const pourer of ["robot", "hand"]) {
-      assert.match(
-        doubtOf({ ...tracks, weights: frozen }, { ...good.header.setup, pourer }),
-        /the scale (froze|seems to have frozen)/,
-      );
+Deno.test("a scale that only measures raises no warning, so its readings alone tell that it froze or fell silent", () =>
+  inScratch(async (dir) => {
+    for (const [pourer, missedRate] of [["robot", 0.04], ["hand", 0.15]]) {
+      const doubts = await onFreshSeeds(20, async (seed) => {
+        const path = `${dir}/${pourer}-${seed}.mcap`;
+        await record(path, { seed, pourer });
+        const recording = openRecording(path);
+        const [tracks, { setup }] = [tracksOf(recording), recording.header];
+        const before = tracks.weights.filter(({ weightG }) => weightG < tracks.weights[0].weightG + 120);
+        const frozen = tracks.weights.map((weight, i) => ({
+          ...weight,
+          weightG: (before[i] ?? before.at(-1)).weightG,
+        }));
+        assert.match(doubtOf({ ...tracks, alarms: [], weights: before }, setup), /the scale fell silent/);
+        return doubtOf({ ...tracks, weights: frozen }, setup);
+      });
+      const missed = doubts.filter((doubt) => !/the scale (froze|seems to have frozen)/.test(doubt));
+      assertRare(missed, 20, missedRate, `a ${pourer}'s frozen scale went unnoticed`);
     }
-    assert.match(doubtOf({ ...tracks, weights: before }, good.header.setup), /the scale fell silent/);
   }));
 
 Deno.test("a trial with no fault is seldom doubted, however loud the arm's return", () =>
