@@ -50,6 +50,8 @@ export interface Diagnosis {
 interface Senses {
   /** The scale's last reading, or null if no scale steers. */
   weighedG: number | null;
+  /** The scale told how full the container began, and its size is known. */
+  isStartWeighed: boolean;
   /** A pour has been heard for long enough that the scale should show it. */
   isHeard: boolean;
   /** And surely still is, as the last drips of an empty source are not. */
@@ -63,7 +65,7 @@ interface Senses {
 export function diagnose(
   bank: Bank,
   setup: Setup,
-  { weighedG, isHeard, isSurelyHeard, furtherDeg, pose, nowS }: Senses,
+  { weighedG, isStartWeighed, isHeard, isSurelyHeard, furtherDeg, pose, nowS }: Senses,
 ): Diagnosis {
   const { hypotheses, leader: { filter: { state }, knockedAtS } } = bank;
   if (knockedAtS !== null && weighedG !== null) {
@@ -90,7 +92,10 @@ export function diagnose(
   const mayBeBroken = !isHeard &&
     Math.max(furtherDeg, headDeg) < 2 * breakingHeadDegOf(setup, USUAL_LAWS.cup.mlPerDeg * setup.content.densityGPerMl);
   const chance = endedChance + stuckChance;
-  const isSure = chance > 1 - DECISIONS.conditionChance && chance * unweighedG > allowedG && !mayBeBroken;
+  // With room to spare, a flow that seems to have ended spills nothing while it is made sure of.
+  const isUrgent = stuckChance > endedChance || !isStartWeighed || unweighedG > capacityG * (1 - fillOf(state)) / 2;
+  const leastChance = isUrgent ? 1 - DECISIONS.conditionChance : DECISIONS.conditionChance;
+  const isSure = chance > leastChance && chance * unweighedG > allowedG && !mayBeBroken;
   return {
     condition: !isSure
       ? null

@@ -165,6 +165,7 @@ export class PourEstimator implements Estimator {
       ),
       ...diagnose(bank, this.setup, {
         weighedG: this.health.works("scale") ? this.#scale.addedG : null,
+        isStartWeighed: this.#scale.startG !== null && this.setup.isContainerKnown,
         isHeard: this.#model.heardWindows * WINDOW_S > 2 * this.setup.lagS.scale,
         isSurelyHeard: this.#model.isSure,
         furtherDeg: this.setup.pourer === "hand" ? Infinity : this.#pourer.tiltDeg - this.#weighedDeg,

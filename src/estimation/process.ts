@@ -234,9 +234,10 @@ export function keepPossible(state: Vector): void {
   // Nothing flows back, so a container that is lifted off must not pass for a flow. A zero may be a little off.
   for (const part of AMOUNT_PARTS) bound(part, -SCALE.holdG, Infinity);
   bound(STATE.logGPerDeg, -3, 2.5);
-  bound(STATE.logReference, -3.5, 2.5);
+  // A narrow opening cannot pour freely at first. Such a law is a step, which fits anything and stalls the pour.
+  const logFlooded = bound(STATE.logFloodedGPerS, 2.3, 7);
+  bound(STATE.logReference, -3.5, Math.min(2.5, logFlooded - 3));
   bound(STATE.exponent, 1, 4);
-  bound(STATE.logFloodedGPerS, 0, 7);
   bound(STATE.backlashShare, 0, 1.5);
   bound(STATE.flowGPerS, 0, Infinity);
   bound(STATE.logScaleLagS, -2.8, 0.8);

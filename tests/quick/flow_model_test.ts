@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { Bank, STEP_S } from "../../src/estimation/bank.ts";
 import { containerPriors, flowPriors, hypothesisOf, logSum } from "../../src/estimation/hypotheses.ts";
 import { Kalman } from "../../src/estimation/kalman.ts";
-import { flowOf, Process, STATE } from "../../src/estimation/process.ts";
+import { flowOf, keepPossible, lawOf, Process, STATE } from "../../src/estimation/process.ts";
 import { switchStreams } from "../../src/estimation/stream.ts";
 import { cylinderLaw, mmPerDegOf } from "../../src/physics/flow_law.ts";
 import { assertNear } from "../support/checks.ts";
@@ -67,6 +67,14 @@ Deno.test("once flooded, a spout gives twice the flow for four times the head, a
   };
   assertNear(gainOf(SPOUT), 2, 0.1);
   assertNear(gainOf(BOTTLE), 1, 0.05);
+});
+
+Deno.test("no reading can leave a law that pours freely from an opening which floods at a trickle", () => {
+  const { filter: { state }, driver } = begun(SPOUT);
+  [state[STATE.logReference], state[STATE.logFloodedGPerS]] = [2.5, Math.log(2)];
+  keepPossible(state);
+  const { referenceGPerS, floodedGPerS } = lawOf(state, driver, at(40));
+  assert.ok(floodedGPerS > 9 && referenceGPerS < 2 * floodedGPerS, `${referenceGPerS} against ${floodedGPerS}`);
 });
 
 Deno.test("a sound that has long passed for a pour is taken for one once the model is sure of it", () => {
