@@ -115,13 +115,13 @@ export class Controller {
     // An unknown shape may be a bottle.
     const narrowing = isContainerKnown && !hasStandInShape ? 1 : 0.5;
     // What splashes out of a part-full container would pass for a weak source, and be made up for by more tilt.
-    const roomShare = isStartAssumed ? STEERING.assumedHeadspaceShare : 1;
+    const roomShare = isStartAssumed && !reposeDeg ? STEERING.assumedHeadspaceShare : 1;
     const mlPerS = Math.min(
       STEERING.mlPerSPerMouthMm * narrowing * size * mouthMm(container),
       STEERING.atRimMlPerS +
         STEERING.mlPerSPerHeadspaceMm * roomShare * size * headspaceMm(container, fillHigh + stillToLandG / capacityG),
     );
-    // A grain's bursts reach three times its mean flow.
+    // A grain's bursts reach three times its mean flow, which is then gentle enough for any start.
     return mlPerS * densityGPerMl / (reposeDeg ? 3 : 1);
   }
 

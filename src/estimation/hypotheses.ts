@@ -160,22 +160,24 @@ export function flowPriors(setup: Setup): FlowPrior[] {
     },
   );
   if (!known) return usual;
-  const { exponent, floodedGPerS } = known;
-  const knownWithin = (sigma: number, sigmaPerRootDeg: number, share: number): FlowPrior => {
-    const driver = curvesOf((onsetDeg) => knownLaw(setup, onsetDeg)!, maxTiltDeg, sigmaPerRootDeg);
+  const knownWithin = (by: Setup, sigma: number, sigmaPerRootDeg: number, share: number): FlowPrior => {
+    const { exponent, floodedGPerS } = knownLaw(by, maxTiltDeg / 2)!;
+    const driver = curvesOf((onsetDeg) => knownLaw(by, onsetDeg)!, maxTiltDeg, sigmaPerRootDeg);
     return { chance: share * SOURCE.knownChance, driver, exponent, floodedGPerS, sigma };
   };
-  // With neither a weight nor a level to go by, no other can be told apart from this one.
-  if (setup.model?.tellsOnlyFull && !setup.sensors.includes("scale")) {
-    return [knownWithin(SOURCE.knownSigma, SOURCE.knownSigmaPerRootDeg, 1 / SOURCE.knownChance)];
-  }
+  const closely = (by: Setup, share: number): FlowPrior =>
+    knownWithin(by, SOURCE.knownSigma, SOURCE.knownSigmaPerRootDeg, share);
+  const roughly = (share: number): FlowPrior =>
+    knownWithin(setup, SOURCE.usualSigma / 2, SOURCE.sigmaPerRootDeg, share);
   // Only a scale is precise enough to fit a law that is roughly right.
-  const roughShare = setup.sensors.includes("scale") ? 1 / 3 : 0;
-  return [
-    knownWithin(SOURCE.knownSigma, SOURCE.knownSigmaPerRootDeg, 1 - roughShare),
-    knownWithin(SOURCE.usualSigma / 2, SOURCE.sigmaPerRootDeg, roughShare),
-    ...usual,
-  ].filter(({ chance }) => chance > 0);
+  if (!setup.sensors.includes("scale")) {
+    // With no level to go by either, no other can be told apart from this one.
+    return setup.model?.tellsOnlyFull ? [closely(setup, 1 / SOURCE.knownChance)] : [closely(setup, 1), ...usual];
+  }
+  // An earlier pour's fit is no more than roughly right, so it does not take the place of the sizes.
+  return setup.source
+    ? [closely({ ...setup, learned: undefined }, 2 / 3), roughly(1 / 3), ...usual]
+    : [roughly(1), ...usual];
 }
 
 /** The head under which a flow of this law begins, near this tilt. */

@@ -77,6 +77,15 @@ Deno.test("no reading can leave a law that pours freely from an opening which fl
   assert.ok(floodedGPerS > 9 && referenceGPerS < 2 * floodedGPerS, `${referenceGPerS} against ${floodedGPerS}`);
 });
 
+Deno.test("with a scale, an earlier pour's law is only roughly trusted, and the source's sizes still count", () => {
+  const learned = { laws: [{ onsetDeg: 40, gPerDeg: 50, referenceGPerS: 90, exponent: 2, floodedGPerS: 400 }] };
+  const priorsOf = (options) => flowPriors({ ...trial({ sensors: ["scale"], ...options }).setup, learned });
+  const gPerDegOf = ({ driver }) => Math.round(Math.exp(driver.logGPerDeg[40]));
+  const [[bySizes, byPours], [alone]] = [priorsOf({}), priorsOf({ hideSource: true })];
+  assert.deepEqual([gPerDegOf(bySizes) < 20, gPerDegOf(byPours), gPerDegOf(alone)], [true, 50, 50]);
+  assert.ok(alone.sigma === byPours.sigma && alone.sigma > 2 * bySizes.sigma);
+});
+
 Deno.test("a sound that has long passed for a pour is taken for one once the model is sure of it", () => {
   const isFlowing = (isSure) => {
     const bank = new Bank(setup, containerPriors(setup, null));
