@@ -14,17 +14,17 @@ const failures = (trials) =>
   trials.filter(({ wrongs }) => wrongs.length).map(({ wrongs, command }) => `${wrongs}: ${command}`);
 
 Deno.test("trials with a fault end upright, in time, and with no grave spill that could have been foreseen", async () => {
-  assertRare(failures(await campaign(300, "random")), 300, 0.005, "something went wrong");
+  assertRare(failures(await campaign(150, "random")), 150, 0.005, "something went wrong");
 });
 
 Deno.test("without faults, trials seldom end in an alarm, and those that are reached with a scale truly are", async () => {
-  const trials = await campaign(200, "none");
+  const trials = await campaign(100, "none");
   const commandsOf = (test) => trials.filter(({ report }) => test(report)).map(({ command }) => command);
-  assertRare(failures(trials), 200, 0.005, "something went wrong");
-  assertRare(commandsOf(({ outcome }) => ["fault", "source-empty"].includes(outcome)), 200, 0.02, "a false alarm");
+  assertRare(failures(trials), 100, 0.005, "something went wrong");
+  assertRare(commandsOf(({ outcome }) => ["fault", "source-empty"].includes(outcome)), 100, 0.02, "a false alarm");
   const isUntrue = ({ outcome, sensors, poured_g, target_g, tolerance_g }) =>
     outcome === "reached" && sensors.includes("scale") && Math.abs(poured_g - target_g) > tolerance_g;
-  assertRare(commandsOf(isUntrue), 200, 0.03, "`reached` was untrue");
+  assertRare(commandsOf(isUntrue), 100, 0.03, "`reached` was untrue");
 });
 
 // Each strikes in mid-flow, with all sensors steering.

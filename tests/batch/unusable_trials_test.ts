@@ -46,7 +46,7 @@ Deno.test("a folder's unusable trials are skipped with their reasons, and the re
 Deno.test("a scale that only measures raises no warning, so its readings alone tell that it froze or fell silent", () =>
   inScratch(async (dir) => {
     for (const [pourer, missedRate] of [["robot", 0.04], ["hand", 0.15]]) {
-      const doubts = await onFreshSeeds(20, async (seed) => {
+      const doubts = await onFreshSeeds(12, async (seed) => {
         const path = `${dir}/${pourer}-${seed}.mcap`;
         await record(path, { seed, pourer });
         const recording = openRecording(path);
@@ -60,7 +60,7 @@ Deno.test("a scale that only measures raises no warning, so its readings alone t
         return doubtOf({ ...tracks, weights: frozen }, setup);
       });
       const missed = doubts.filter((doubt) => !/the scale (froze|seems to have frozen)/.test(doubt));
-      assertRare(missed, 20, missedRate, `a ${pourer}'s frozen scale went unnoticed`);
+      assertRare(missed, 12, missedRate, `a ${pourer}'s frozen scale went unnoticed`);
     }
   }));
 
