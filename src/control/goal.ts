@@ -14,6 +14,9 @@ const LEAST = { robotG: 5, handG: 30, unweighedFill: 0.1 };
 /** A share of the tolerance, but no more than a robot with a scale can top up. Tuned. */
 const SLACK = { share: 0.7, mostG: 3 };
 
+/** A grain slides in bursts, so a robot pours it this many times less finely. */
+const grainRatioOf = ({ content, pourer }: Setup): number => content.reposeDeg && pourer === "robot" ? 2 : 1;
+
 export interface Knowledge {
   capacityG: number;
   /** A working scale measures what counts towards the target, and nothing of that is estimated. */
@@ -27,7 +30,7 @@ export function goalOf(
   const { target, tolerance, content, pourer } = setup;
   const wantedG = inGrams(target, content, capacityG);
   const { leastG, share } = WEIGHED_TOLERANCE[pourer];
-  const grainRatio = content.reposeDeg && pourer === "robot" ? 2 : 1;
+  const grainRatio = grainRatioOf(setup);
   const usualG = isWeighed ? Math.max(leastG, share * wantedG) * grainRatio : UNWEIGHED_TOLERANCE_FILL * capacityG;
   const aimG = wantedG - carriedBiasG(setup);
   const toleranceG = tolerance ? inGrams(tolerance, content, isLevel(target) ? capacityG : wantedG) : usualG;
@@ -50,7 +53,7 @@ export function refuseTooLittle(setup: Setup): void {
   const wantedG = goalOf({ ...setup, biasG: 0 }, { capacityG: holdsG, isWeighed: hasScale }).targetG;
   // A thick liquid coats the lip before any is weighed, and all of that drips afterwards.
   const filmG = content.viscosityMm2PerS ? Math.floor(tailOf({ content }).tailG) : 0;
-  const weighedG = pourer === "hand" ? LEAST.handG : LEAST.robotG * (content.reposeDeg ? 2 : 1) + filmG;
+  const weighedG = pourer === "hand" ? LEAST.handG : LEAST.robotG * grainRatioOf(setup) + filmG;
   const leastG = hasScale ? weighedG : LEAST.unweighedFill * holdsG;
   if (wantedG >= leastG - 0.05) return;
   const least = hasScale ? `${leastG} g of ${content.name}` : `${100 * LEAST.unweighedFill} % of the container`;

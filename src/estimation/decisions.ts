@@ -85,15 +85,16 @@ export function diagnose(
   }
   const unweighedG = ((stuckChance > endedChance ? stuck : ended?.unseen)?.filter.state[STATE.shownG] ?? 0) - weighedG;
   const stallG = DECISIONS.unweighedG * (setup.content.reposeDeg ? SOURCE.grainRoughness / 2 : 1);
+  const spareG = capacityG * (1 - fillOf(state)) / 2;
   // A stream that is heard has not stalled.
-  const allowedG = clamp(isHeard ? 0 : capacityG * (1 - fillOf(state)) / 2, stallG / 3, stallG);
+  const allowedG = clamp(isHeard ? 0 : spareG, stallG / 3, stallG);
   // A stream that has broken starts again only at a steeper tilt.
   const headDeg = ended && isLaw(ended.unseen!.driver) ? headDegOf(ended.unseen!.filter.state, pose) : 0;
   const mayBeBroken = !isHeard &&
     Math.max(furtherDeg, headDeg) < 2 * breakingHeadDegOf(setup, USUAL_LAWS.cup.mlPerDeg * setup.content.densityGPerMl);
   const chance = endedChance + stuckChance;
   // With room to spare, a flow that seems to have ended spills nothing while it is made sure of.
-  const isUrgent = stuckChance > endedChance || !isStartWeighed || unweighedG > capacityG * (1 - fillOf(state)) / 2;
+  const isUrgent = stuckChance > endedChance || !isStartWeighed || unweighedG > spareG;
   const leastChance = isUrgent ? 1 - DECISIONS.conditionChance : DECISIONS.conditionChance;
   const isSure = chance > leastChance && chance * unweighedG > allowedG && !mayBeBroken;
   return {

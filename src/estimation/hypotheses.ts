@@ -134,11 +134,11 @@ export function knownLaw(setup: Setup, onsetDeg: number): FlowLaw | null {
     { ...law, referenceGPerS: thinnessOf(setup) * law.referenceGPerS, exponent: thickened(law.exponent, setup) };
 }
 
-/** The known law comes first, if there is one: as it is told, and then as only roughly right. */
+/** The laws from sizes or earlier pours come first, if there are any, and the more closely trusted before the other. */
 export function flowPriors(setup: Setup): FlowPrior[] {
   if (setup.pourer === "hand") return [{ chance: 1, driver: "person", exponent: 0, floodedGPerS: 0, sigma: 0 }];
   const { content: { densityGPerMl }, limits: { maxTiltDeg } } = setup;
-  const known = knownLaw(setup, maxTiltDeg / 2);
+  const isKnown = Boolean(knownLaw(setup, maxTiltDeg / 2));
   const wantedG = inGrams(setup.target, setup.content, capacityG(setup.container, setup.content));
   // A flooded source hides its size. Taken too small, it is tilted ever further, and cannot be slowed in time.
   // By ear such a prior is hardly corrected, and would only make a trickle pass for a flow.
@@ -149,7 +149,7 @@ export function flowPriors(setup: Setup): FlowPrior[] {
         gPerDeg: mlPerDeg * size * densityGPerMl,
         referenceGPerS: referenceMlPerS * Math.sqrt(size) * densityGPerMl * thinnessOf(setup),
       };
-      const chance = (known ? 1 - SOURCE.knownChance : 1) / length;
+      const chance = (isKnown ? 1 - SOURCE.knownChance : 1) / length;
       return {
         chance,
         driver: curvesOf(() => law, 0, SOURCE.sigmaPerRootDeg, kind === "spout" ? TORRICELLI_EXPONENT : 0),
@@ -159,7 +159,7 @@ export function flowPriors(setup: Setup): FlowPrior[] {
       };
     },
   );
-  if (!known) return usual;
+  if (!isKnown) return usual;
   const knownWithin = (by: Setup, sigma: number, sigmaPerRootDeg: number, share: number): FlowPrior => {
     const { exponent, floodedGPerS } = knownLaw(by, maxTiltDeg / 2)!;
     const driver = curvesOf((onsetDeg) => knownLaw(by, onsetDeg)!, maxTiltDeg, sigmaPerRootDeg);
