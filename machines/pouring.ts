@@ -48,9 +48,6 @@ export const RETURN_TIMEOUT_S = 10;
 /** A shortfall that may only be a mishearing is left. */
 const TOP_UP_SIGMAS = 2;
 
-/** A shortfall can be topped up, and an overshoot not taken back. So a weighed stop that is less sure than usual comes early. */
-const EARLY = { sigmas: 0.3, usualSigmaG: 1.5 };
-
 const STOPPED_SHORT =
   "stopped short, as the level is too unsure to keep below the rim; start empty, quieten the room, or use a scale";
 
@@ -72,12 +69,11 @@ function isNear({ progressG, stillToLandG, flowGPerS, aimG, capacityG }: Belief,
   return progressG + stillToLandG >= aimG - nearG;
 }
 
-function willReach(belief: Belief, { topUps, mostTopUps, heldBackG, isWeighed }: PouringContext): boolean {
-  const { progressG, stillToLandG, pouredSigmaG, aimG, slackG, isStalled } = belief;
-  const earlyG = mostTopUps && isWeighed ? EARLY.sigmas * Math.max(0, pouredSigmaG - EARLY.usualSigmaG) : 0;
+function willReach(belief: Belief, { topUps, heldBackG }: PouringContext): boolean {
+  const { progressG, stillToLandG, aimG, slackG, isStalled } = belief;
   // A top-up always begins stalled, and is for the whole of what is left.
   const leftG = topUps ? 0 : heldBackG + (isStalled ? slackG : 0);
-  return progressG + stillToLandG + earlyG + leftG >= aimG;
+  return progressG + stillToLandG + leftG >= aimG;
 }
 
 /** Only the rules that aim at a target can miss it. */

@@ -34,7 +34,7 @@ Deno.test("a changed threshold in the controller, or a changed feature, fails th
       return stdout;
     };
     assert.match(
-      await replayWith("src/control/controller.ts", "marginSigmas: 2.2", "marginSigmas: 2.3"),
+      await replayWith("src/control/flow.ts", "marginSigmas: 2.6", "marginSigmas: 2.7"),
       /differs at \d+\.\d\d s in request.tiltDeg\n +recorded: [\d.]+\n +replayed: [\d.]+/,
     );
     assert.match(

@@ -15,7 +15,6 @@ export interface Plan {
   mostTopUps: number;
   /** The first stop comes this much early, and a top-up gives the rest. */
   heldBackG: number;
-  isWeighed: boolean;
   longestPourS: number;
 }
 
@@ -49,7 +48,6 @@ export function planOf(setup: Setup): Plan {
     // The ear may take back a first impression that the container was part full.
     mostTopUps: pourer === "hand" ? 0 : sensors.includes("scale") ? 2 : 1,
     heldBackG: heldBackG(setup),
-    isWeighed: sensors.includes("scale"),
     longestPourS: limits.longestPourS,
   };
 }

@@ -27,7 +27,7 @@ export const SEARCH = {
   /** What surface tension lets go at once, however slow the search, from a source that is not known. */
   burstG: 12,
   /** From one that is, this share of what it held back. */
-  burstShare: 0.35,
+  burstShare: 0.5,
   /** However small the target, the arm may go this much further before it acts, and is never slower than that. */
   leastHeadDeg: 1.5,
   leastDegPerS: 1.5,

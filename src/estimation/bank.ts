@@ -40,12 +40,12 @@ const STEPS_BETWEEN_ONSETS = 5;
 /** Log weights: how far behind the leader a hypothesis is dropped, and how far behind one of its own kind. */
 const [HOPELESS, OUTRANKED] = [25, 7];
 /** A flow that is kept is at most this far behind, so that it soon takes the lead when a source floods. Tuned. */
-const HELD_READY = 3;
+const HELD_READY = 4.5;
 /** Onsets and laws that have not been told apart by then never will be, and the best few stand for them all. */
 const [YOUNG_STEPS, MOST_YOUNG, MOST_OLD] = [30, 20, 3];
 
-/** An unlikely container needs only to keep up with the pour. */
-const MOST_UNLIKELY = 2;
+/** A container that is this far behind needs only these few flows, to keep up with the pour. */
+const [UNLIKELY, MOST_UNLIKELY] = [3, 2];
 
 const heaviestFirst = (a: Hypothesis, b: Hypothesis): number => b.logWeight - a.logWeight;
 
@@ -236,7 +236,7 @@ export class Bank {
     );
     const kinds = [...groups.values()].map((kind) => {
       const [best] = kind;
-      const isUnlikely = best.container !== this.leader.container && logSum(kind) < healthyLogWeight - HELD_READY;
+      const isUnlikely = best.container !== this.leader.container && logSum(kind) < healthyLogWeight - UNLIKELY;
       const most = isUnlikely ? MOST_UNLIKELY : isYoung ? MOST_YOUNG : MOST_OLD;
       // A flow is kept or dropped with both states of its stream.
       const flows = [...Map.groupBy(kind, ({ origin }) => origin).values()];

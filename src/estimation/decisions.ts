@@ -90,7 +90,7 @@ export function diagnose(
   const allowedG = clamp(isHeard ? 0 : spareG, stallG / 3, stallG);
   // A stream that has broken starts again only at a steeper tilt.
   const headDeg = ended && isLaw(ended.unseen!.driver) ? headDegOf(ended.unseen!.filter.state, pose) : 0;
-  const mayBeBroken = !isHeard &&
+  const mayBeBroken = !(isHeard && isSurelyHeard) &&
     Math.max(furtherDeg, headDeg) < 2 * breakingHeadDegOf(setup, USUAL_LAWS.cup.mlPerDeg * setup.content.densityGPerMl);
   const chance = endedChance + stuckChance;
   // With room to spare, a flow that seems to have ended spills nothing while it is made sure of.

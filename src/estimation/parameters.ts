@@ -30,7 +30,7 @@ export const SOURCE = {
   /** Well past either head, a stream starts or parts at this rate. Tuned. */
   switchingPerS: 12,
   /** Of either head, as a share of it. */
-  thresholdSigma: 0.27,
+  thresholdSigma: 0.2,
   /** The share by which a stream wavers over a second, or departs from any law. Tuned. */
   waverShare: 0.08,
   /** A grain slides in bursts, so it wavers this many times as much, and needs the root of that more head. Tuned. */

@@ -220,7 +220,7 @@ export class Process {
     } else if (driver) {
       const advanceDeg = state[STATE.onsetDeg] - beforeDeg;
       const variance = driver.sigmaPerRootDeg ** 2 * advanceDeg;
-      filter.addNoise(STATE.logGPerDeg, variance);
+      filter.addNoise(STATE.logGPerDeg, 2 * variance);
       filter.addNoise(STATE.logReference, variance);
       filter.addNoise(STATE.exponent, variance / 4);
       filter.addNoise(STATE.onsetDeg, variance);

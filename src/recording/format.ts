@@ -7,7 +7,7 @@ import type { TrialReport, Truth } from "./report.ts";
 
 export const FORMAT_VERSION = 2;
 /** Raised in each release whose core decides differently from the last, on the same inputs. */
-export const CORE_VERSION = 4;
+export const CORE_VERSION = 5;
 
 /** The first message of every recording. */
 export interface Header {

@@ -19,10 +19,12 @@ function steering() {
   };
 }
 
-Deno.test("at a sudden sound the search stands where the arm is, and then goes on", () => {
+Deno.test("at a sudden sound the search stands a little short of where the arm is, and then goes on", () => {
   const steer = steering();
   const searchedDeg = steer(300);
-  assert.equal(steer(30, { mayHaveBegun: true }), searchedDeg - 2);
+  const heldDeg = steer(30, { mayHaveBegun: true });
+  assert.ok(heldDeg < searchedDeg - 2 && heldDeg > searchedDeg - 4, `${heldDeg} after ${searchedDeg}`);
+  assert.equal(steer(30, { mayHaveBegun: true }), heldDeg);
   assert.ok(steer(100) > searchedDeg);
 });
 
@@ -32,4 +34,12 @@ Deno.test("a law that asks for a leap gets untried tilts no faster than the sear
   const law = { onsetDeg, gPerDeg: 10, referenceGPerS: 0.5, exponent: 2, floodedGPerS: 400 };
   const [searchedDeg, steeredDeg] = [searching(350), flowing(50, { law, wholeChance: 1 })];
   assert.ok(steeredDeg > onsetDeg + 3 && steeredDeg <= searchedDeg + 1e-9, `${steeredDeg} against ${searchedDeg}`);
+});
+
+Deno.test("the last trickle is held under the same depth over the lip, which is less tilt for a wider source", () => {
+  const headDeg = (gPerDeg) => {
+    const law = { onsetDeg: 10, gPerDeg, referenceGPerS: 200, exponent: 2, floodedGPerS: 400 };
+    return steering()(600, { law, wholeChance: 1, progressG: BEFORE_FLOW.aimG }) - 10;
+  };
+  assert.ok(Math.abs(headDeg(8) / headDeg(64) - 2) < 0.01, `${headDeg(8)} and ${headDeg(64)}`);
 });

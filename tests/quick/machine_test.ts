@@ -10,7 +10,6 @@ const PLAN = {
   speaksInShares: false,
   mostTopUps: 2,
   heldBackG: 0,
-  isWeighed: true,
   longestPourS: 60,
 };
 const estimate = (progressG, more = {}) => ({
@@ -222,12 +221,6 @@ for (const [claim, events, path, expected, plan] of CASES) {
     for (const [key, value] of Object.entries(expected)) assert.equal(result[key], value, key);
   });
 }
-
-Deno.test("the machine stops early when it is unsure, but only if it could top up", () => {
-  const stops = (pouredSigmaG, plan) =>
-    /settling/.test(play([START, estimate(140), estimate(148, { pouredSigmaG })], plan).path);
-  assert.deepEqual([stops(1.5), stops(10), stops(10, { mostTopUps: 0 })], [false, true, false]);
-});
 
 Deno.test("the machine tells a container that is full from one that only may be", () => {
   const ending = (last, rule, progressG) => {
