@@ -1,31 +1,34 @@
 /**
- * Runs every test, in two processes. Tests in real time mostly wait, so those that only compute run beside them, at the
- * lowest priority. Arguments go to `deno test`.
+ * Runs every test, two processes at a time. Tests in real time mostly wait, so those that only compute run beside them,
+ * at the lowest priority, and take both places once those are done. Arguments go to `deno test`.
  */
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { globSync } from "node:fs";
 import { setPriority } from "node:os";
 import process from "node:process";
 
-const COMPUTING = ["tests/quick/", "tests/batch/"];
+const waiting = [...globSync("tests/batch/*_test.ts").sort(), "tests/quick/"];
+const results = [];
 
-function start(args) {
+async function run(args, isRealTime) {
   const child = spawn(Deno.execPath(), ["test", "-A", "--no-check", ...args, ...Deno.args], {
     stdio: ["ignore", "pipe", "inherit"],
   });
-  child.stdout.setEncoding("utf8");
   const chunks = [];
-  child.stdout.on("data", (chunk) => chunks.push(chunk));
-  return { child, ended: once(child, "close").then(([code]) => ({ code, text: chunks.join("") })) };
+  child.stdout.setEncoding("utf8").on("data", (chunk) => chunks.push(chunk));
+  if (isRealTime) child.stdout.pipe(process.stdout);
+  else setPriority(child.pid, 19);
+  const [code] = await once(child, "close");
+  results.push({ code, text: chunks.join(""), isRealTime });
 }
 
-const computing = start(COMPUTING);
-setPriority(computing.child.pid, 19);
-const realTime = start([`--ignore=${COMPUTING}`, "tests/"]);
-realTime.child.stdout.pipe(process.stdout);
+async function compute() {
+  while (waiting.length) await run([waiting.shift()], false);
+}
 
-const results = await Promise.all([realTime.ended, computing.ended]);
-console.log(results[1].text);
+await Promise.all([run(["--ignore=tests/quick/,tests/batch/", "tests/"], true).then(compute), compute()]);
+for (const { text, isRealTime } of results) if (!isRealTime) console.log(text);
 const total = (word) =>
   results.reduce(
     (sum, { text }) => sum + Number([...text.matchAll(RegExp(`\\| (\\d+) ${word}`, "g"))].at(-1)?.[1] ?? 0),
