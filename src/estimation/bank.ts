@@ -82,6 +82,15 @@ export class Bank {
     [this.hypotheses, this.rivals, this.leader] = [[hypothesis], [hypothesis], hypothesis];
   }
 
+  /** What passed for a flow was none, by which time the hypothesis that said so may have been dropped. */
+  takeBackFlow(): void {
+    if (!this.leader.driver) return;
+    const logWeight = logSum(this.hypotheses);
+    this.hypotheses = this.containers.map((container) => hypothesisOf(this.setup, container));
+    setLogSum(this.hypotheses, logWeight);
+    this.#prune();
+  }
+
   step(step: Step): void {
     const idle = this.healthy.filter(({ driver }) => !driver);
     const logWeight = logSum(idle) - Math.log(this.containers.reduce((sum, { chance }) => sum + chance, 0));

@@ -87,7 +87,11 @@ export class PourEstimator implements Estimator {
       if (condition) this.health.raise(condition);
       // A slow scale may first speak just after Start, and only then tells what the container holds.
       if (this.#hasStarted) this.start(this.#startedAtS);
-    } else this.#weighings.push(scale.read(weightG, atS));
+    } else {
+      const hadFallenBack = scale.hasFallenBack;
+      this.#weighings.push(scale.read(weightG, atS));
+      if (scale.hasFallenBack && !hadFallenBack && !this.#model.isSure) this.#bank.takeBackFlow();
+    }
     // A jet on a full container makes the weight rise too.
     if (scale.roseAtS === atS && !this.#posterior.isStalled) this.#weighedDeg = this.#pourer.furthestDeg;
   }

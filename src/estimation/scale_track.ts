@@ -15,6 +15,10 @@ export class ScaleTrack {
   readonly #tare: Tare;
   #last = { weightG: NaN, atS: 0 };
   #highestG = 0;
+  /** Since the start, or since the last knock had died away. */
+  #peakG = 0;
+  /** The weight rose and fell back to nothing, so it was a knock. That holds until it rises again. */
+  hasFallenBack = false;
 
   constructor(private readonly setup: Setup) {
     this.#tare = new Tare(setup.scaleStepG);
@@ -51,6 +55,7 @@ export class ScaleTrack {
 
   read(weightG: number, atS: number): Weighing {
     const isRepeat = weightG === this.#last.weightG;
+    this.#noteFallingBack(weightG - this.#tare.tareG!, weightG > this.#last.weightG);
     this.#last = { weightG, atS };
     this.addedG = weightG - this.#tare.tareG!;
     if (this.addedG > this.#highestG + 2 * SCALE.noiseG) [this.#highestG, this.roseAtS] = [this.addedG, atS];
@@ -58,7 +63,19 @@ export class ScaleTrack {
     if (this.addedG < this.#highestG && !isSteady([this.addedG, this.#highestG], this.setup.scaleStepG)) {
       this.#highestG = this.addedG;
     }
-    return { addedG: this.addedG, atS, stepG: this.setup.scaleStepG, isRepeat };
+    // A display that holds back small changes may never show the last of the fall.
+    const addedG = this.hasFallenBack ? Math.min(0, this.addedG) : this.addedG;
+    return { addedG, atS, stepG: this.setup.scaleStepG, isRepeat };
+  }
+
+  #noteFallingBack(addedG: number, hasRisen: boolean): void {
+    const stepG = this.setup.scaleStepG;
+    const noiseG = 2 * SCALE.noiseG + stepG;
+    if (hasRisen && addedG > noiseG / 2) this.hasFallenBack = false;
+    if (addedG <= Math.min(3 * SCALE.holdG, this.#peakG / 2, this.#peakG - 2 * noiseG) && this.#peakG > 2 * noiseG) {
+      this.hasFallenBack = true;
+    }
+    this.#peakG = this.hasFallenBack ? 0 : Math.max(this.#peakG, addedG);
   }
 
   #shows(weightG: number): boolean {

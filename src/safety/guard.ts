@@ -33,7 +33,7 @@ export class Guard {
   #withinLimitAtS = 0;
   #tiltedBackAtS = 0;
   #stop: { atS: number; weightG: number } | null = null;
-  /** How long a pour has been heard with nothing weighed. */
+  /** How long a pour has been heard with nothing more weighed. */
   #onlyHeardS = 0;
   #isUnweighed = false;
   /** The last sign of a flow, with the furthest tilt and the weight then, and the flow that the scale showed. */
@@ -70,8 +70,6 @@ export class Guard {
     const { mostG, noiseG, lateS } = this.limits;
     const [last, stop] = [this.#confirmed, this.#stop];
     this.#weightG = weightG;
-    if (Math.abs(weightG) > noiseG / 2) this.#onlyHeardS = 0;
-    this.#isUnweighed = this.#onlyHeardS > lateS - HEARING_S;
     if (weightG <= mostG) this.#withinLimitAtS = atS;
     if (stop && atS - stop.atS <= AFTER_STOP.graceS + lateS) stop.weightG = weightG;
     // A weight that falls back to nothing was a knock, and no flow has begun.
@@ -80,6 +78,9 @@ export class Guard {
       const gPerS = last ? (weightG - last.weightG) / (atS - last.atS) : 0;
       this.#confirmed = { atS, furthestDeg: this.#furthestDeg, weightG, gPerS };
     }
+    if (weightG > (this.#confirmed?.weightG ?? 0) + noiseG / 2 || this.#confirmed !== last) this.#onlyHeardS = 0;
+    // A flow that has ended is heard for a moment longer.
+    this.#isUnweighed = this.#onlyHeardS > lateS + (this.#confirmed ? HEARING_S : -HEARING_S);
   }
 
   /** Why the pour must end now, if it must. */
@@ -88,6 +89,7 @@ export class Guard {
     if (this.#stop) return this.#weightG - this.#stop.weightG > AFTER_STOP.mostG ? "still-arriving" : null;
     if (this.#weightG > mostG && nowS - this.#withinLimitAtS > KNOCK_S) return "too-much";
     if (!this.#confirmed) return this.#isUnweighed ? "not-weighed" : null;
+    if (this.#isUnweighed) return "not-arriving";
     const { atS, furthestDeg, gPerS } = this.#confirmed;
     const furtherDeg = this.#tiltDeg - furthestDeg;
     if (furtherDeg < -TILTED_BACK_DEG) this.#tiltedBackAtS = nowS;

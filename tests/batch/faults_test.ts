@@ -151,6 +151,14 @@ Deno.test("a knock on the scale, at any time, is ridden out or named, and never 
   assertRare(wrong.map(({ command }) => command), 40, 0.01, "a pour far off was reached");
 });
 
+Deno.test("a knock before the first flow does not pass for a source that then runs dry", async () => {
+  const outcomes = await onFreshSeeds(30, async (seed) => {
+    const fault = { kind: "scale-bump", atS: 2 };
+    return (await run(trial({ seed, sensors: ["scale"], scale: "kitchen", fault }))).ending.outcome;
+  });
+  assertRare(outcomes.filter((outcome) => outcome === "source-empty"), 30, 0.01, "it gave up");
+});
+
 Deno.test("a pour that is heard but never weighed ends within 3 s of its first drop", async () => {
   const flowsS = await onFreshSeeds(20, async (seed) => {
     const pouring = trial({ seed, fault: { kind: "scale-frozen", atS: 0 } });

@@ -36,8 +36,13 @@ const CLAIMS = {
   "ends a pour that is heard for longer than the scale could be late, unless any weight shows": (Kind) => {
     const heard = (weightG, heardS) => [["expectWeight", 0.5], ["expectWeight", heardS - 0.5], ["weigh", weightG, 1]];
     assert.deepEqual([1, 1.25].map((heardS) => after(Kind, heard(1.5, heardS), 2)), [null, "not-weighed"]);
-    assert.deepEqual([1.75, -1.75].map((weightG) => after(Kind, heard(weightG, 9), 2)), [null, null]);
+    assert.deepEqual([1.75, -1.75].map((weightG) => after(Kind, heard(weightG, 9), 2)), [null, "not-weighed"]);
     assert.equal(after(Kind, [["expectWeight", 9]], 2), null);
+  },
+  "ends a pour that is still heard after its weight has stopped rising": (Kind) => {
+    const heard = (heardS, weightG) => [["weigh", 50, 1], ["expectWeight", heardS], ["weigh", weightG, 2]];
+    assert.deepEqual([2, 2.25].map((heardS) => after(Kind, heard(heardS, 51.5), 2)), [null, "not-arriving"]);
+    assert.deepEqual([52, 53.5].map((weightG) => after(Kind, heard(9, weightG), 2)), [null, null]);
   },
   "does not take the sound of a return for a pour": (Kind) => {
     const returning = (tiltDeg) => [["tilt", 50], ["tilt", tiltDeg], ["expectWeight", 9], ["weigh", 0, 1]];
