@@ -13,8 +13,6 @@ export interface RetimedFrame {
   isPouring: boolean;
 }
 
-const DRIPPING_PACE = 0.02;
-
 export const framesIn = (seconds: number): number => Math.round(seconds / FRAME_S);
 
 export const silence = (frames: number, fill: number): RetimedFrame[] =>
@@ -98,33 +96,13 @@ export function flow(
   return frames;
 }
 
-/**
- * A robot's pour has its own pace. Its arm may wait a while first, in the room as it was at the start. The search for
- * the first flow teaches little, so most of it is often left out.
- */
-export function asPoured(random: Random, { fill, startFrame }: Clip): RetimedFrame[] {
+/** A robot's pour has its own pace. Its arm may wait a while first, in the room as it was at the start. */
+export function asPoured(random: Random, { fill }: Clip): RetimedFrame[] {
   const waitFrames = random.chance(0.1) ? framesIn(random.between(0, 8)) : 0;
-  const leftOut = { from: framesIn(STILL_S + 0.8), to: random.chance(0.6) ? startFrame - framesIn(1) : 0 };
   // The first frames began before the sound did.
-  const played = [...fill.keys()].slice(random.integer(2, 6)).filter((at) => at < leftOut.from || at >= leftOut.to);
-  const waited = Array.from({ length: waitFrames }, () => random.integer(2, framesIn(STILL_S) - 1));
-  return [...waited, ...played].map((frame) => (
-    { frame, gain: 1, fill: fill[frame], isPouring: fill[frame] > fill[frame - 1] }
-  ));
-}
-
-/** The share of a clip's pour by which it has reached a fill. */
-export function shareAt({ fill, startFrame, endFrame }: Clip, wanted: number): number {
-  return clamp((fill.findLastIndex((each) => each <= wanted) - startFrame) / (endFrame - startFrame), 0.01, 0.99);
-}
-
-/** A steady pour, played so that it keeps to the fill of another. */
-export function following(random: Random, clip: Clip, led: RetimedFrame[]): RetimedFrame[] {
-  const frames = clip.endFrame - clip.startFrame;
-  const loudnessByPace = random.between(0.6, 1.2);
-  return led.map(({ fill }, i) => {
-    const pace = frames * Math.max(0, fill - led[Math.max(0, i - 1)].fill);
-    const frame = pace ? nearFrame(random, clip, clip.startFrame + frames * shareAt(clip, fill), 1.5) : null;
-    return { frame, gain: pace ** loudnessByPace, fill, isPouring: pace > DRIPPING_PACE };
+  const skipped = random.integer(2, 6);
+  return Array.from({ length: waitFrames + fill.length - skipped }, (_, i) => {
+    const frame = i < waitFrames ? random.integer(2, framesIn(STILL_S) - 1) : i - waitFrames + skipped;
+    return { frame, gain: 1, fill: fill[frame], isPouring: fill[frame] > fill[frame - 1] };
   });
 }

@@ -135,12 +135,9 @@ function anyScenario(random: Random): Scenario {
   };
 }
 
-const SILENT_POUR = { samples: new Float32Array(SAMPLE_RATE_HZ), startS: 0, endS: 1 };
-
-/** With `isMuted`, only the room and the motors are heard, so that a real pour can take the simulated one's place. */
-export function robotClip(seed: number, index: number, spectrogram: SpectrogramSettings, isMuted = false): Clip {
+export function robotClip(seed: number, index: number, spectrogram: SpectrogramSettings): Clip {
   const random = new Random(seed, `training robot ${index}`);
-  const scenario = { ...anyScenario(random), ...isMuted && { recording: SILENT_POUR, fault: undefined } };
+  const scenario = anyScenario(random);
   for (let tries = 1;; tries++) {
     const { samples, fill } = robotPour(random, scenario);
     const [first, last] = [fill.findLastIndex((each) => each === fill[0]), fill.indexOf(fill.at(-1)!)];

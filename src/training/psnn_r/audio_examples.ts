@@ -1,11 +1,11 @@
 /** Makes each training example anew: a retimed pour, in another size of container, room and microphone. */
-import { interpolate, powerOfDb } from "../../numbers.ts";
+import { clamp, interpolate, powerOfDb } from "../../numbers.ts";
 import { headspaceMm, resized } from "../../physics/container.ts";
 import type { Random } from "../../random.ts";
 import { FRAMES_PER_WINDOW } from "../../signal/contrasts.ts";
 import { bandCentreHz, type SpectrogramSettings } from "../../signal/spectrogram.ts";
 import { Mix, type Warp } from "../augment/acoustics.ts";
-import { asPoured, flow, following, framesIn, leadIn, type RetimedFrame, shareAt, silence } from "../augment/pacing.ts";
+import { asPoured, flow, framesIn, leadIn, type RetimedFrame, silence } from "../augment/pacing.ts";
 import { type Clip, FRAME_S, FULLEST_START } from "./audio_clips.ts";
 
 export interface AudioDataset {
@@ -17,8 +17,6 @@ export interface AudioDataset {
   simulated: Clip[];
   /** Simulated too, and whole: with their room and their motors. */
   robots: Clip[];
-  /** The room and the motors alone. */
-  mutedRobots: Clip[];
   recordedNoises: Float32Array[];
   madeUpNoises: Float32Array[];
   hiss: Float32Array;
@@ -57,14 +55,10 @@ interface Take {
   isNewContainer?: boolean;
   /** The frame at which the flow has ended, if some other sound then takes its place. */
   clatterFrom?: number;
-  /** Of the robot that pours it, if the clip has none of its own. */
-  motors?: Take;
 }
 
 /** Each is a share of what the ones before leave. */
-const SHARES = { robot: 0.22, noPour: 0.18, unmeasured: 0.06, simulated: 0.36 };
-/** Of the robots. */
-const REAL_SOUND_SHARE = 0.42;
+const SHARES = { robot: 0.15, noPour: 0.18, unmeasured: 0.06, simulated: 0.42 };
 const USUAL_EMPTY_HZ = 600;
 const PREFILLED_SHARE = 0.36;
 /** How much of the next container is heard. By then it has been judged. */
@@ -108,6 +102,11 @@ function warpedSizes({ clip: { container, pitchTableHz }, warp }: Take, spectrog
 function drawStart(random: Random, prefilledShare: number): number {
   if (!random.chance(prefilledShare)) return 0;
   return random.chance(0.35) ? random.between(0.05, 0.5) : random.between(0.05, FULLEST_START);
+}
+
+/** The share of a clip's pour by which it has reached a fill. */
+function shareAt({ fill, startFrame, endFrame }: Clip, wanted: number): number {
+  return clamp((fill.findLastIndex((each) => each <= wanted) - startFrame) / (endFrame - startFrame), 0.01, 0.99);
 }
 
 /** One flow, which may start and end at any level, and at times a second: into the same container, or another. */
@@ -240,18 +239,11 @@ const NO_CLIP: Clip = {
   pitchTableHz: null,
 };
 
-function robotTake(random: Random, dataset: AudioDataset): Take {
-  const isReal = dataset.mutedRobots.length > 0 && random.chance(REAL_SOUND_SHARE);
-  const robot = random.pick(isReal ? dataset.mutedRobots : dataset.robots);
-  const take = { clip: robot, frames: asPoured(random, robot), warp: { shift: random.integer(-2, 2) } };
-  if (!isReal) return take;
-  const clip = random.pick(pickContainer(random, dataset, false));
-  const warp = drawWarp(random, dataset, clip, false);
-  return { clip, frames: following(random, clip, take.frames), warp, motors: take };
-}
-
 function drawTakes(random: Random, dataset: AudioDataset, isRobot: boolean, mostFrames: number): Take[] {
-  if (isRobot) return [robotTake(random, dataset)];
+  if (isRobot) {
+    const clip = random.pick(dataset.robots);
+    return [{ clip, frames: asPoured(random, clip), warp: { shift: random.integer(-2, 2) } }];
+  }
   if (random.chance(SHARES.noPour)) {
     return [{
       clip: NO_CLIP,
@@ -282,11 +274,6 @@ export function makeExample(random: Random, dataset: AudioDataset, mostWindows: 
     mix.addPour(clip, frames, at, warp, response);
     return at + frames.length;
   }, 0);
-  const [{ motors }] = takes;
-  if (motors) {
-    const gain = powerOfDb(random.between(-40, -10));
-    mix.addPour(motors.clip, motors.frames, 0, motors.warp, mix.response(3).map((each) => gain * each));
-  }
   if (random.chance(0.35)) mix.reverberate();
   // One example in twenty has digital silence around its pour, as an edited file or a gated microphone does.
   // A robot's has a room of its own.

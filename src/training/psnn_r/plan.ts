@@ -58,10 +58,6 @@ export async function audioDataset(data: TrainingData, spectrogram: SpectrogramS
     unmeasured,
     simulated: Array.from({ length: simulatedPours }, (_, i) => simulatedClip(seed, i, spectrogram)),
     robots: Array.from({ length: simulatedPours }, (_, i) => robotClip(seed, i, spectrogram)),
-    mutedRobots: Array.from(
-      { length: pours.length && Math.ceil(simulatedPours / 3) },
-      (_, i) => robotClip(seed, simulatedPours + i, spectrogram, true),
-    ),
     recordedNoises,
     madeUpNoises: Array.from({ length: noiseCount }, (_, i) => levelledPower(madeUpNoise(seed, i), spectrogram)),
     hiss: levelledPower(hiss(seed), spectrogram),

@@ -32,7 +32,7 @@ export const trainCommand: Command = command(
   .addOption(epochsOption())
   .addOption(ratesOption())
   .addOption(leadInOption())
-  .option("--steps <n>", "batches (psnn-r: 14000, or 300 with --from)", wholeNumber("--steps", 1, 10_000_000))
+  .option("--steps <n>", "batches (psnn-r: 16000, or 300 with --from)", wholeNumber("--steps", 1, 10_000_000))
   .option("--window <seconds>", `how far back a paper model hears: ${WINDOWS_S.join(", ")}`, parseWindow)
   .option("--no-normalise", "leave a paper model's inputs as they are")
   .addOption(
@@ -44,7 +44,7 @@ export const trainCommand: Command = command(
   .option("--unmeasured <dir>", "pours of unknown level, for psnn-r to learn what a pour sounds like")
   .option(
     "--simulated <n>",
-    "simulated pours of each kind for psnn-r (2400, or 0 with --from)",
+    "simulated pours of each kind for psnn-r (3000, or 0 with --from)",
     wholeNumber("--simulated", 0, 20_000),
   )
   .addOption(seedOption("draws the split, the first weights, the simulated pours and every batch"))

@@ -56,7 +56,7 @@ interface Job {
   compare?(out: string): Promise<Comparison>;
 }
 
-const FROM_NOTHING = { steps: 14_000, simulated: 2400 };
+const FROM_NOTHING = { steps: 16_000, simulated: 3000 };
 const ADAPTING = { steps: 300, simulated: 0 };
 
 function refuse(options: TrainOptions, names: (keyof TrainOptions)[]): void {
