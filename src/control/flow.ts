@@ -69,5 +69,5 @@ export function wantedFlowGPerS(setup: Setup, estimate: Estimate, heldBackG = 0)
   const marginG = hasScale ? FLOW.marginSigmas * pouredSigmaG : 0;
   const lateS = hasScale ? 1.2 * Math.max(0, lagS.scale - FLOW.promptScaleS) : 0;
   const leftG = Math.min(aimG - heldBackG - progressG - marginG, roomG) - stillToLandG;
-  return clamp(leftG / (taperS + lateS) + finishGPerS, finishGPerS, mostGPerS);
+  return clamp(leftG / (taperS + lateS) + finishGPerS / 2, finishGPerS, mostGPerS);
 }
