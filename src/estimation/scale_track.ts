@@ -55,7 +55,7 @@ export class ScaleTrack {
 
   read(weightG: number, atS: number): Weighing {
     const isRepeat = weightG === this.#last.weightG;
-    this.#noteFallingBack(weightG - this.#tare.tareG!, weightG > this.#last.weightG);
+    this.#noteFallingBack(weightG - this.#tare.tareG!, weightG - this.#last.weightG);
     this.#last = { weightG, atS };
     this.addedG = weightG - this.#tare.tareG!;
     if (this.addedG > this.#highestG + 2 * SCALE.noiseG) [this.#highestG, this.roseAtS] = [this.addedG, atS];
@@ -68,11 +68,12 @@ export class ScaleTrack {
     return { addedG, atS, stepG: this.setup.scaleStepG, isRepeat };
   }
 
-  #noteFallingBack(addedG: number, hasRisen: boolean): void {
-    const stepG = this.setup.scaleStepG;
-    const noiseG = 2 * SCALE.noiseG + stepG;
-    if (hasRisen && addedG > noiseG / 2) this.hasFallenBack = false;
-    if (addedG <= Math.min(3 * SCALE.holdG, this.#peakG / 2, this.#peakG - 2 * noiseG) && this.#peakG > 2 * noiseG) {
+  #noteFallingBack(addedG: number, changeG: number): void {
+    const [noiseG, heldG] = [2 * SCALE.noiseG + this.setup.scaleStepG, 3 * SCALE.holdG];
+    if (changeG > 0 && addedG > noiseG / 2) this.hasFallenBack = false;
+    // A weight that only passes through nothing is of a container that is being lifted.
+    const restsAtNothing = Math.abs(addedG) <= heldG && Math.abs(changeG) <= heldG;
+    if (restsAtNothing && this.#peakG > 2 * Math.max(addedG, noiseG) && this.#peakG - addedG >= 2 * noiseG) {
       this.hasFallenBack = true;
     }
     this.#peakG = this.hasFallenBack ? 0 : Math.max(this.#peakG, addedG);

@@ -78,7 +78,8 @@ export class Guard {
       const gPerS = last ? (weightG - last.weightG) / (atS - last.atS) : 0;
       this.#confirmed = { atS, furthestDeg: this.#furthestDeg, weightG, gPerS };
     }
-    if (weightG > (this.#confirmed?.weightG ?? 0) + noiseG / 2 || this.#confirmed !== last) this.#onlyHeardS = 0;
+    const hasRisen = weightG > (this.#confirmed?.weightG ?? 0) + noiseG / 2;
+    if (hasRisen || this.#confirmed !== last || weightG < -KNOCK_G) this.#onlyHeardS = 0;
     // A flow that has ended is heard for a moment longer.
     this.#isUnweighed = this.#onlyHeardS > lateS + (this.#confirmed ? HEARING_S : -HEARING_S);
   }

@@ -37,6 +37,7 @@ const CLAIMS = {
     const heard = (weightG, heardS) => [["expectWeight", 0.5], ["expectWeight", heardS - 0.5], ["weigh", weightG, 1]];
     assert.deepEqual([1, 1.25].map((heardS) => after(Kind, heard(1.5, heardS), 2)), [null, "not-weighed"]);
     assert.deepEqual([1.75, -1.75].map((weightG) => after(Kind, heard(weightG, 9), 2)), [null, "not-weighed"]);
+    assert.deepEqual([-20, -21].map((weightG) => after(Kind, heard(weightG, 9), 2)), ["not-weighed", null]);
     assert.equal(after(Kind, [["expectWeight", 9]], 2), null);
   },
   "ends a pour that is still heard after its weight has stopped rising": (Kind) => {
