@@ -220,7 +220,8 @@ export class Process {
     } else if (driver) {
       const advanceDeg = state[STATE.onsetDeg] - beforeDeg;
       const variance = driver.sigmaPerRootDeg ** 2 * advanceDeg;
-      filter.addNoise(STATE.logGPerDeg, 2 * variance);
+      // Only a scale can follow what a degree lets out closely. By ear, the freedom would go to fit mishearings.
+      filter.addNoise(STATE.logGPerDeg, (this.setup.sensors.includes("scale") ? 2 : 1) * variance);
       filter.addNoise(STATE.logReference, variance);
       filter.addNoise(STATE.exponent, variance / 4);
       filter.addNoise(STATE.onsetDeg, variance);
