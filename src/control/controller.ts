@@ -4,7 +4,7 @@ import type { Estimate, Mode, Setup } from "../messages.ts";
 import { approach, clamp, lerp } from "../numbers.ts";
 import { type FlowLaw, headForFlowDeg, mmPerDegOf } from "../physics/flow_law.ts";
 import { TICK_S } from "../units.ts";
-import { splashlessGPerS, wantedFlowGPerS } from "./flow.ts";
+import { splashlessFlowGPerS, wantedFlowGPerS } from "./flow.ts";
 import { planOf } from "./plan.ts";
 import { searchDegPerS } from "./search.ts";
 
@@ -52,7 +52,8 @@ export class Controller {
       return Math.min(this.#waitFromDeg, (law?.onsetDeg ?? Infinity) + STEERING.waitingDeg / 2) - STEERING.waitingDeg;
     }
     this.#waitFromDeg = tiltDeg;
-    const searchDeg = TICK_S * searchDegPerS(this.setup, estimate, splashlessGPerS(this.setup, estimate));
+    const splashlessGPerS = splashlessFlowGPerS(this.setup, estimate);
+    const searchDeg = TICK_S * searchDegPerS(this.setup, estimate, splashlessGPerS);
     this.#heldDeg = estimate.mayHaveBegun ? this.#heldDeg ?? tiltDeg - STEERING.noticingS * searchDeg / TICK_S : null;
     const searchedDeg = Math.min(this.#tiltDeg + searchDeg, this.#heldDeg ?? Infinity);
     if (!law) return searchedDeg;
@@ -61,13 +62,13 @@ export class Controller {
     // A law that has been fitted badly asks for a leap. So the head grows into the untried no faster than in the search.
     const drainingDeg = TICK_S * estimate.flowGPerS / law.gPerDeg;
     const mostDeg = mayHaveParted ? Math.max(law.onsetDeg, searchedDeg) : this.#furthestDeg + searchDeg + drainingDeg;
-    return Math.min(this.#steeredDeg(law, estimate), mostDeg);
+    return Math.min(this.#steeredDeg(law, estimate, splashlessGPerS), mostDeg);
   }
 
-  #steeredDeg(law: FlowLaw, estimate: Estimate): number {
+  #steeredDeg(law: FlowLaw, estimate: Estimate, splashlessGPerS: number): number {
     const { arm } = estimate;
     const wantedGPerS = Math.min(
-      wantedFlowGPerS(this.setup, estimate, this.#heldBackG),
+      wantedFlowGPerS(this.setup, estimate, splashlessGPerS, this.#heldBackG),
       STEERING.onsetDegPerS * law.gPerDeg,
     );
     const flowGPerS = Math.min(wantedGPerS, STEERING.floodedShare * law.floodedGPerS);

@@ -34,7 +34,7 @@ export const FLOW = {
 /** The paper holds one flow until it reads the target: this share of the container a second. */
 const STEADY_FILL_PER_S = 1 / 12;
 
-export function splashlessGPerS(setup: Setup, estimate: Estimate): number {
+export function splashlessFlowGPerS(setup: Setup, estimate: Estimate): number {
   const { capacityG, roomG, fill, fillHigh, pouredG, stillToLandG, isStartAssumed } = estimate;
   const { container, content: { densityGPerMl, reposeDeg }, isContainerKnown, hasStandInShape } = setup;
   const leastG = clamp(Math.max(pouredG + roomG, roomG / Math.max(0.1, 1 - fill)), capacityG / 10, capacityG);
@@ -53,7 +53,7 @@ export function splashlessGPerS(setup: Setup, estimate: Estimate): number {
 }
 
 /** It tapers towards the aim less `heldBackG`. */
-export function wantedFlowGPerS(setup: Setup, estimate: Estimate, heldBackG = 0): number {
+export function wantedFlowGPerS(setup: Setup, estimate: Estimate, splashlessGPerS: number, heldBackG: number): number {
   const hasScale = setup.sensors.includes("scale");
   const { content, lagS, isContainerKnown } = setup;
   const { aimG, progressG, stillToLandG, roomG, capacityG, pouredG, pouredSigmaG } = estimate;
@@ -61,10 +61,7 @@ export function wantedFlowGPerS(setup: Setup, estimate: Estimate, heldBackG = 0)
   const steadyGPerS = STEADY_FILL_PER_S * capacityG;
   const finishGPerS = Math.min(finishMlPerS * content.densityGPerMl, steadyGPerS);
   const gentleGPerS = isContainerKnown || !hasScale ? Infinity : pouredG / FLOW.unknownDoublingS;
-  const mostGPerS = Math.max(
-    finishGPerS,
-    Math.min(capacityG / fillingS, gentleGPerS, splashlessGPerS(setup, estimate)),
-  );
+  const mostGPerS = Math.max(finishGPerS, Math.min(capacityG / fillingS, gentleGPerS, splashlessGPerS));
   if (ruleOf(setup) !== "predict") return Math.min(mostGPerS, steadyGPerS);
   const marginG = hasScale ? FLOW.marginSigmas * pouredSigmaG : 0;
   const lateS = hasScale ? 1.2 * Math.max(0, lagS.scale - FLOW.promptScaleS) : 0;

@@ -55,9 +55,9 @@ export class ScaleTrack {
 
   read(weightG: number, atS: number): Weighing {
     const isRepeat = weightG === this.#last.weightG;
-    this.#noteFallingBack(weightG - this.#tare.tareG!, weightG - this.#last.weightG);
-    this.#last = { weightG, atS };
     this.addedG = weightG - this.#tare.tareG!;
+    this.#noteFallingBack(this.addedG, weightG - this.#last.weightG);
+    this.#last = { weightG, atS };
     if (this.addedG > this.#highestG + 2 * SCALE.noiseG) [this.#highestG, this.roseAtS] = [this.addedG, atS];
     // After a knock, the highest is one that the pour has yet to reach.
     if (this.addedG < this.#highestG && !isSteady([this.addedG, this.#highestG], this.setup.scaleStepG)) {
